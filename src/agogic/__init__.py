@@ -1,0 +1,1 @@
+"""Align a music score with a recording."""

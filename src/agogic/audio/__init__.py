@@ -1,0 +1,1 @@
+"""Decoding, spectra, tuning and onsets."""

@@ -1,0 +1,1 @@
+"""Evidence prices a score event at an audio frame."""

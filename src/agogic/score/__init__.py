@@ -1,0 +1,1 @@
+"""Notes, measures and the form graph, with one reader a format."""

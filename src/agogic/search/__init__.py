@@ -1,0 +1,1 @@
+"""Compiled searches over plain arrays of prices. They know neither scores nor audio."""
