@@ -1,0 +1,12 @@
+"""The sizes past which input is refused. All lie well above real use."""
+
+AUDIO_HOURS = 8
+SAMPLE_RATES_HZ = (1_000, 768_000)
+NOTES = 1_000_000  # As written, and also with every repeat taken.
+MEASURES = 200_000  # Likewise.
+PARTS = 1_000
+XML_BYTES = 500_000_000  # Unpacked.
+MIDI_BYTES = 50_000_000
+CONVERTED_BYTES = 50_000_000  # Of a score that goes through a converter.
+CONVERTER_SECONDS = 300
+TABLE_BYTES = 200_000_000
