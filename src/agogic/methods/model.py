@@ -1,0 +1,77 @@
+"""What a learner keeps: named arrays and settings, in a versioned .npz file that holds no pickle."""
+
+import json
+import zipfile
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+
+from agogic.errors import InputError
+from agogic.methods.learning import LEARNERS
+
+FORMAT_VERSION = 1
+MAX_UNPACKED_BYTES = 256 << 20
+_HEADER = "agogic_model"  # The entry that holds the version, method and settings, as JSON text.
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    method: str  # The learner that made it.
+    settings: Mapping[str, str | float]  # All of them, so that a change of defaults leaves old models as they were.
+    arrays: Mapping[str, np.ndarray]
+    name: str = "the model"  # The file's, for messages.
+
+    @property
+    def aligner(self) -> str:
+        """The method that applies this model when the user names none."""
+        return "htcrf" if LEARNERS[self.method] == "joder" else self.method
+
+    def check_suits(self, method: str) -> None:
+        """Refuse a method that cannot apply this model."""
+        from agogic.methods import MODULES
+
+        is_generative = {self.method == "viterbi", method == "viterbi"}
+        if MODULES[method] != LEARNERS[self.method] or method in ("score", "cpd") or len(is_generative) > 1:
+            raise InputError(f"{self.name}: learnt by {self.method}, so {method} cannot apply it; use {self.aligner}")
+
+    def array(self, name: str, *shape: int | None) -> np.ndarray:
+        """A finite array of the given shape, in which None stands for any length."""
+        array = self.arrays.get(name)
+        if (
+            array is None
+            or array.dtype.kind not in "fiu"
+            or array.ndim != len(shape)
+            or any(wanted not in (None, length) for wanted, length in zip(shape, array.shape, strict=True))
+            or not np.isfinite(array).all()
+        ):
+            raise InputError(f"{self.name}: damaged model: its array {name!r} is missing or unusable")
+        return array
+
+    def save(self, path: str | PathLike[str]) -> None:
+        from agogic.files import atomic_write
+
+        header = json.dumps({"version": FORMAT_VERSION, "method": self.method, "settings": dict(self.settings)})
+        with atomic_write(Path(path)) as file:
+            np.savez_compressed(file, allow_pickle=False, **{_HEADER: np.array(header), **self.arrays})
+
+
+def load_model(path: str | PathLike[str]) -> Model:
+    try:
+        with np.lib.npyio.NpzFile(Path(path), allow_pickle=False) as archive:
+            if sum(entry.file_size for entry in archive.zip.infolist()) > MAX_UNPACKED_BYTES:
+                raise InputError(f"{path}: unpacks to over {MAX_UNPACKED_BYTES >> 20} MB, too large for a model")
+            arrays = {name: np.asarray(archive[name]) for name in archive.files}
+        header = json.loads(str(arrays.pop(_HEADER)))
+        if header["version"] > FORMAT_VERSION:
+            raise InputError(f"{path}: written by a later agogic (model format {header['version']}); upgrade to use it")
+        if header["method"] not in LEARNERS:
+            raise InputError(f"{path}: learnt by {header['method']!r}, which this agogic does not have")
+        return Model(header["method"], dict(header["settings"]), arrays, str(path))
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror or error}") from error
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, MemoryError, TypeError, ValueError) as error:
+        raise InputError(f"{path}: not a model written by `agogic train`, or damaged") from error
