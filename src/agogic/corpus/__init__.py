@@ -1,0 +1,1 @@
+"""Whole collections: manifests, batches, training and evaluation."""
