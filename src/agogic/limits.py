@@ -6,6 +6,7 @@ NOTES = 1_000_000  # As written, and also with every repeat taken.
 MEASURES = 200_000  # Likewise.
 PARTS = 1_000
 XML_BYTES = 500_000_000  # Unpacked.
+XML_TAGS = 40_000_000
 MIDI_BYTES = 50_000_000
 CONVERTED_BYTES = 50_000_000  # Of a score that goes through a converter.
 CONVERTER_SECONDS = 300

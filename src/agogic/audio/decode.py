@@ -27,7 +27,12 @@ def read_audio(
         raise InputError(f"{path}: not readable as sound") from error
     blocks.append(resampler.resample_chunk(np.zeros(0, np.float32), last=True))
     return from_array(
-        np.concatenate(blocks), rate_hz, rate_hz=rate_hz, start_seconds=start_seconds, end_seconds=end_seconds, name=str(path)
+        np.concatenate(blocks),
+        rate_hz,
+        rate_hz=rate_hz,
+        start_seconds=start_seconds,
+        end_seconds=end_seconds,
+        name=str(path),
     )
 
 

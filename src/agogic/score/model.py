@@ -10,7 +10,7 @@ UNPITCHED = -1
 NOTE = np.dtype(
     [
         ("quarter", "f8"),  # A grace note has its main note's.
-        ("length_quarters", "f8"),  # Of the whole tie chain; 0 for a grace note.
+        ("length_quarters", "f8"),  # Of the whole tie chain; 0 for a grace note that is not tied on.
         ("pitch", "i2"),  # Sounding MIDI number, or UNPITCHED.
         ("part", "i2"),
         ("measure_index", "i4"),

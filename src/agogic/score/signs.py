@@ -1,0 +1,52 @@
+"""The signs that steer a player from measure to measure, and the words that stand for them."""
+
+import re
+from dataclasses import dataclass
+
+_DAL_SEGNO = re.compile(r"\bd\. ?s\b|\bdal ?segno|^ds\b")
+_DA_CAPO = re.compile(r"\bd\. ?c\b|\bda ?capo\b|^dc\b")
+_TO_CODA = re.compile(r"\b(to|al|alla) (the )?(coda|\U0001d10c)|^to ?coda")
+_NEGATION = re.compile(r"\b(senza|no|without|ohne|sans) d")
+
+
+@dataclass(slots=True)
+class Signs:
+    """Those of one measure, in any part. Signs that pair up hold a name, which may be empty."""
+
+    # At its start:
+    opens_repeat: bool = False
+    ending: tuple[int, ...] | None = None  # The passes on which a bracket that starts here is played.
+    segno: str | None = None
+    coda: bool = False  # The sign, which marks where to leave as well as where to arrive.
+    coda_heading: bool = False
+    # At its end:
+    closes_repeat: bool = False
+    repeat_times: int = 2
+    closes_ending: bool = False
+    da_capo: bool = False
+    dal_segno: str | None = None
+    al_coda: bool = False  # The jump says so, and thus passes over a Fine.
+    to_coda: bool = False
+    fine: bool = False
+
+    def read_words(self, text: str) -> None:
+        words = " ".join(text.casefold().split())
+        bare = re.sub(r"[\W\d_]", "", words)
+        if _NEGATION.search(words):
+            return
+        if _DAL_SEGNO.search(words):
+            self.dal_segno = self.dal_segno or ""
+        elif _DA_CAPO.search(words):
+            self.da_capo = True
+        else:
+            self.to_coda |= bool(_TO_CODA.search(words))
+            self.fine |= bare in ("fine", "ilfine", "fin")
+            self.coda_heading |= bare == "coda"
+            return
+        self.al_coda |= "coda" in words and "fine" not in words
+
+
+def ending_numbers(label: str) -> tuple[int, ...]:
+    """The passes that a bracket's label names, as in "1.", "1, 2" or "1-3"."""
+    spans = re.findall(r"(\d{1,3})(?:\.? ?[-\u2013] ?(\d{1,3}))?", label[:100])
+    return tuple(number for first, last in spans for number in range(int(first), int(last or first) + 1))
