@@ -1,0 +1,109 @@
+"""The picture of a recording that the networks read: levels by quarter tone, through a long and a short window."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from agogic.audio.onsets import spectral_flux
+from agogic.audio.spectra import blocks, frame_count, hann, magnitudes, pitch_bank
+from agogic.audio.tuning import tuning_curve_cents
+
+RATE_HZ = 16_000
+HOP_SAMPLES = 160
+FRAME_SECONDS = HOP_SAMPLES / RATE_HZ
+LONG_SAMPLES, SHORT_SAMPLES = 2048, 640
+LOWEST_PITCH = 23
+BINS_A_SEMITONE = 2
+BIN_COUNT = 96 * BINS_A_SEMITONE
+REGISTERS = ((0, 72), (72, 120), (120, 160), (160, BIN_COUNT))  # Bins below 250 Hz, 1 kHz, 3 kHz and 8 kHz.
+
+# Rows: the long window's bins, the short window's, then each register's mean level and each one's flux.
+LONG_ROW, SHORT_ROW, LEVEL_ROW = 0, BIN_COUNT, 2 * BIN_COUNT
+FLUX_ROW = LEVEL_ROW + len(REGISTERS)
+ROW_COUNT = FLUX_ROW + len(REGISTERS)
+
+STEPS_A_DECIBEL = 2
+RANGE_STEPS = 60 * STEPS_A_DECIBEL  # What is kept below the local peak.
+LIFT_STEPS = 36 * STEPS_A_DECIBEL  # The most by which a quiet passage is turned up.
+BLOCK_FRAMES = 256
+
+
+@dataclass(frozen=True, eq=False)
+class Pitchgram:
+    rows: np.ndarray  # uint8, (ROW_COUNT, frames), in half decibels above a floor that follows the loudness.
+    tuning_cents: np.ndarray  # Of the bins, in each block of BLOCK_FRAMES frames.
+
+
+def pitchgram(samples: np.ndarray, tuning_cents: float | None = None) -> Pitchgram:
+    """Analyse sound at RATE_HZ, with its bins at the given tuning or, by default, at its own."""
+    frame_total = frame_count(len(samples), HOP_SAMPLES)
+    if tuning_cents is None:
+        tuning = tuning_curve_cents(samples, rate_hz=RATE_HZ, step_samples=BLOCK_FRAMES * HOP_SAMPLES)
+    else:
+        tuning = np.full(frame_total // BLOCK_FRAMES + 1, tuning_cents)
+    gain = np.float32(1 / max(samples.max(), -samples.min(), 1e-30))
+    long_window, short_window = hann(LONG_SAMPLES) * gain, hann(SHORT_SAMPLES) * gain
+    rows = np.zeros((ROW_COUNT, frame_total), np.uint8)
+    for frames, cents in zip(blocks(frame_total, BLOCK_FRAMES), 4 * np.round(tuning / 4), strict=False):
+        block = rows[:, frames.start : frames.stop]
+        # The long window changes slowly, so every other frame is enough.
+        even = range(frames.start // 2, frames.stop // 2 + 1)
+        long = _levels(magnitudes(samples, even, window=long_window, hop_samples=2 * HOP_SAMPLES), cents)
+        block[LONG_ROW:SHORT_ROW, ::2] = long[:, : (len(frames) + 1) // 2]
+        block[LONG_ROW:SHORT_ROW, 1::2] = (long[:, :-1] + long[:, 1:]) / 2
+        short = magnitudes(samples, frames, window=short_window, hop_samples=HOP_SAMPLES)
+        block[SHORT_ROW:LEVEL_ROW] = _levels(short, cents)
+    _follow_loudness(rows[:LEVEL_ROW])
+    for index, (low, high) in enumerate(REGISTERS):
+        register = rows[SHORT_ROW + low : SHORT_ROW + high]
+        rows[LEVEL_ROW + index] = register.sum(axis=0, dtype=np.uint16) // (high - low)
+        rows[FLUX_ROW + index] = np.minimum(spectral_flux(register.T) * (6 / (high - low)), 255)
+    return Pitchgram(rows, tuning)
+
+
+def pooled(rows: np.ndarray, factor: int) -> np.ndarray:
+    """The largest value in each run of `factor` frames."""
+    result = rows[:, ::factor].copy()
+    for offset in range(1, factor):
+        later = rows[:, offset::factor]
+        np.maximum(result[:, : later.shape[1]], later, out=result[:, : later.shape[1]])
+    return result
+
+
+@lru_cache(maxsize=64)
+def _banks(window_samples: int, cents: float) -> list[tuple[slice, slice, np.ndarray]]:
+    """The filter bank cut into registers, each with only the spectrum's bins that it touches."""
+    pitches = LOWEST_PITCH + np.arange(BIN_COUNT) / BINS_A_SEMITONE + cents / 100
+    bank = pitch_bank(pitches, window_samples=window_samples, rate_hz=RATE_HZ)
+    pieces = []
+    for low, high in REGISTERS:
+        touched = np.flatnonzero(bank[low:high].any(axis=0))
+        columns = slice(touched[0], touched[-1] + 1)
+        pieces.append((slice(low, high), columns, np.ascontiguousarray(bank[low:high, columns])))
+    return pieces
+
+
+def _levels(spectra: np.ndarray, cents: float) -> np.ndarray:
+    """Fold spectra shaped (frames, bins) into levels shaped (BIN_COUNT, frames), from 0 to 255."""
+    levels = np.empty((BIN_COUNT, len(spectra)), np.float32)
+    for bins, columns, bank in _banks(2 * (spectra.shape[1] - 1), cents):
+        np.matmul(bank, spectra[:, columns].T, out=levels[bins])
+    np.log(np.maximum(levels, 1e-9, out=levels), out=levels)
+    levels *= np.float32(20 * STEPS_A_DECIBEL / np.log(10))
+    levels += 235
+    return np.clip(levels, 0, 255, out=levels)
+
+
+def _follow_loudness(levels: np.ndarray) -> None:
+    """Measure levels from a floor under the nearby peak, so that soft and loud playing look alike."""
+    peaks = levels[:BIN_COUNT].max(axis=0)
+    coarse = np.maximum.reduceat(peaks, np.arange(0, len(peaks), 10)).astype(np.float32)
+    nearby = sliding_window_view(np.pad(coarse, 15, "edge"), 31).max(axis=1)
+    nearby = np.maximum(nearby, np.percentile(nearby, 95) - LIFT_STEPS)
+    smooth = sliding_window_view(np.pad(nearby, 10, "edge"), 21).mean(axis=1)
+    floor = np.interp(np.arange(len(peaks)), np.arange(len(smooth)) * 10 + 5, smooth) - RANGE_STEPS
+    floor = np.maximum(floor, 0).astype(np.uint8)
+    np.maximum(levels, floor, out=levels)
+    levels -= floor

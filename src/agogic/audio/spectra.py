@@ -1,0 +1,70 @@
+"""Short-time spectra, made in blocks so that only their folded form is ever held whole."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+BLOCK_FRAMES = 256
+
+
+def frame_count(sample_count: int, hop_samples: int) -> int:
+    """Frame t is centred on sample t * hop_samples."""
+    return sample_count // hop_samples + 1
+
+
+def hann(window_samples: int) -> np.ndarray:
+    """Scaled so that a sinusoid's peak in the spectrum is its amplitude."""
+    window = np.hanning(window_samples + 1)[:-1]
+    return (window * (2 / window.sum())).astype(np.float32)
+
+
+def magnitudes(samples: np.ndarray, frames: range, *, window: np.ndarray, hop_samples: int) -> np.ndarray:
+    """The magnitude spectra of consecutive frames, shaped (frames, bins). Beyond its ends the sound is silence."""
+    start = frames.start * hop_samples - len(window) // 2
+    stop = start + (len(frames) - 1) * hop_samples + len(window)
+    stretch = samples[max(start, 0) : max(stop, 0)]
+    if len(stretch) < stop - start:
+        before = min(max(-start, 0), stop - start)
+        stretch = np.pad(stretch, (before, stop - start - before - len(stretch)))
+    # With a unit scale NumPy would pick its double-precision loop, at twice the cost.
+    spectra = np.fft.rfft(
+        sliding_window_view(stretch, len(window))[::hop_samples] * (window * len(window)), norm="forward"
+    )
+    return np.abs(spectra)
+
+
+def blocks(frame_total: int, block_frames: int = BLOCK_FRAMES) -> Iterator[range]:
+    return (range(start, min(start + block_frames, frame_total)) for start in range(0, frame_total, block_frames))
+
+
+def folded_spectra(
+    samples: np.ndarray, bank: np.ndarray, *, window_samples: int, hop_samples: int, power: int = 1
+) -> np.ndarray:
+    """Magnitudes to the given power, through a filter bank shaped (bands, bins). The result is (frames, bands)."""
+    window = hann(window_samples)
+    folded = np.empty((frame_count(len(samples), hop_samples), len(bank)), np.float32)
+    for frames in blocks(len(folded)):
+        spectra = magnitudes(samples, frames, window=window, hop_samples=hop_samples)
+        folded[frames.start : frames.stop] = spectra**power @ bank.T
+    return folded
+
+
+def pitch_to_hz(pitch: np.ndarray | float) -> np.ndarray:
+    return 440 * np.exp2((np.asarray(pitch) - 69) / 12)
+
+
+def hz_to_pitch(hz: np.ndarray) -> np.ndarray:
+    return 69 + 12 * np.log2(hz / 440)
+
+
+def pitch_bank(pitches: np.ndarray, *, window_samples: int, rate_hz: int) -> np.ndarray:
+    """Triangular filters, shaped (pitches, bins), centred on evenly spaced MIDI pitches.
+
+    Where the filters would be narrower than a bin, they interpolate between the two nearest.
+    """
+    bin_hz = rate_hz / window_samples
+    centres = pitch_to_hz(pitches)[:, None] / bin_hz
+    widths = np.maximum(centres * (2 ** ((pitches[1] - pitches[0]) / 12) - 1), 1)
+    distances = np.abs(np.arange(window_samples // 2 + 1, dtype=np.float32) - centres.astype(np.float32))
+    return np.maximum(1 - distances / widths.astype(np.float32), 0)
