@@ -1,66 +1,74 @@
 """Sound files, videos and arrays into a mono `Recording`."""
 
-from os import PathLike
+import math
 
-import av
 import numpy as np
-import soxr
+from numpy.typing import ArrayLike
 
+from agogic.audio.media import BLOCK_SAMPLES, SoundTrack
+from agogic.audio.mixdown import Mixdown
 from agogic.audio.recording import Recording
 from agogic.errors import InputError
+from agogic.reading import FilePath
+
+SEEK_LEAD_SECONDS = 5  # Lets a lossy decoder settle.
+MOST_CHANNELS = 64
+ARRAY_NAME = "the audio array"
 
 
 def read_audio(
-    path: str | PathLike[str], *, rate_hz: int, start_seconds: float = 0.0, end_seconds: float | None = None
+    path: FilePath, *, rate_hz: int, start_seconds: float = 0.0, end_seconds: float | None = None
 ) -> Recording:
-    try:
-        with av.open(str(path)) as container:
-            stream = container.streams.audio[0]
-            planar = av.AudioResampler("fltp", frame_size=1 << 18)
-            resampler = soxr.ResampleStream(stream.rate, rate_hz, 1)
-            blocks = [
-                resampler.resample_chunk(block.to_ndarray().mean(0))
-                for frame in _then_none(container.decode(stream))
-                for block in planar.resample(frame)
-            ]
-    except (av.FFmpegError, IndexError) as error:
-        raise InputError(f"{path}: not readable as sound") from error
-    blocks.append(resampler.resample_chunk(np.zeros(0, np.float32), last=True))
-    return from_array(
-        np.concatenate(blocks),
-        rate_hz,
-        rate_hz=rate_hz,
-        start_seconds=start_seconds,
-        end_seconds=end_seconds,
-        name=str(path),
-    )
-
-
-def _then_none(frames):  # type: ignore[no-untyped-def]
-    yield from frames
-    yield None
+    """Decode a file's sound, or the stretch of it between two times."""
+    track = SoundTrack(path)
+    mixdown = Mixdown(str(path), track.rate_hz, rate_hz, start_seconds, end_seconds)
+    if track.may_be_too_long:
+        mixdown.check_length(track.seconds)
+    seeks = track.can_seek and SEEK_LEAD_SECONDS < start_seconds < track.seconds
+    for index, (seconds, channels) in enumerate(track.blocks(start_seconds - SEEK_LEAD_SECONDS if seeks else 0.0)):
+        if not index:
+            mixdown.skip_to(seconds)
+        mixdown.add(channels)
+        if mixdown.is_full:
+            break
+    if not mixdown.is_full and track.is_cut_short(mixdown.seconds):
+        whole = math.floor(mixdown.seconds)
+        advice = f"; it holds {whole} s, which --end {whole} would align" if whole else ""
+        raise InputError(f"{path}: the file is cut short or damaged{advice}")
+    return mixdown.recording()
 
 
 def from_array(
-    samples: np.ndarray,
+    samples: ArrayLike,
     sample_rate_hz: float,
     *,
     rate_hz: int,
     start_seconds: float = 0.0,
     end_seconds: float | None = None,
-    name: str = "the array",
 ) -> Recording:
-    mono = np.asarray(samples, np.float32)
-    if mono.ndim == 2:
-        mono = mono.mean(int(np.argmin(mono.shape)))
-    mono = mono[round(start_seconds * sample_rate_hz) : end_seconds and round(end_seconds * sample_rate_hz)]
-    if not mono.any():
-        raise InputError(f"{name}: the recording is silent")
-    if sample_rate_hz != rate_hz:
-        mono = soxr.resample(mono, sample_rate_hz, rate_hz)
-    return Recording(name, mono, rate_hz, start_seconds)
+    """Take samples with channels along the shorter axis, if there are two. Integers span their type's range."""
+    try:
+        array, source_hz = np.asarray(samples), float(sample_rate_hz)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{ARRAY_NAME}: the samples must be an array of numbers, and their rate a number") from error
+    if array.dtype.kind not in "fiu" or array.ndim not in (1, 2):
+        raise InputError(f"{ARRAY_NAME}: expected real numbers in 1 or 2 dimensions, not {array.dtype} {array.shape}")
+    mixdown = Mixdown(ARRAY_NAME, source_hz, rate_hz, start_seconds, end_seconds)
+    array = np.atleast_2d(array)
+    array = array.T if array.shape[0] > array.shape[1] else array
+    if len(array) > MOST_CHANNELS:
+        raise InputError(f"{ARRAY_NAME}: more than {MOST_CHANNELS} channels")
+    mixdown.check_length(array.shape[1] / source_hz)
+    for first in range(0, array.shape[1] if array.size else 0, BLOCK_SAMPLES):
+        with np.errstate(over="ignore"):
+            block = array[:, first : first + BLOCK_SAMPLES].astype(np.float32, order="C")
+        if array.dtype.kind != "f":
+            block /= 2 ** (8 * min(array.itemsize, 4) - 1)
+            block -= array.dtype.kind == "u"
+        mixdown.add(list(block))
+    return mixdown.recording()
 
 
-def duration_seconds(path: str | PathLike[str]) -> float:
-    with av.open(str(path)) as container:
-        return (container.duration or 0) / av.time_base
+def duration_seconds(path: FilePath) -> float:
+    """The length of a file's sound, without decoding it."""
+    return SoundTrack(path).seconds

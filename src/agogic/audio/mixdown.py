@@ -1,0 +1,112 @@
+"""Any number of channels into one, at the wanted rate, a block at a time."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import soxr
+
+from agogic import limits
+from agogic.audio.recording import Recording
+from agogic.errors import InputError
+
+OPPOSITE_CORRELATION = -0.5  # A channel below this against the loudest is turned over, lest the two cancel.
+CORRELATION_STRIDE = 61
+TURN_SECONDS = 0.05
+LOUDEST_SAMPLE = 1e12  # Far above unscaled 32-bit integers, yet safe to square.
+
+
+class Mixdown:
+    """Is given consecutive blocks, and keeps the part of them between `start_seconds` and `end_seconds`."""
+
+    def __init__(
+        self, name: str, source_hz: float, rate_hz: int, start_seconds: float, end_seconds: float | None
+    ) -> None:
+        low, high = limits.SAMPLE_RATES_HZ
+        if not low <= source_hz <= high:
+            raise InputError(f"{name}: a sample rate of {source_hz:g} Hz is outside {low:,} to {high:,} Hz")
+        if not 0 <= start_seconds < 1e9:
+            raise InputError(f"{name}: the start must be a time from 0 on, not {start_seconds:g} s")
+        if end_seconds is not None and not end_seconds > start_seconds:
+            raise InputError(f"{name}: the end ({end_seconds:g} s) must come after the start ({start_seconds:g} s)")
+        self.name, self.source_hz, self.rate_hz = name, source_hz, rate_hz
+        self.start_seconds = start_seconds
+        self.end_seconds = math.inf if end_seconds is None else end_seconds
+        self.position = 0  # In the source's samples, of the next block.
+        self._first = round(start_seconds * source_hz)
+        self._stop = round(min(self.end_seconds, 1e10) * source_hz)
+        self._resampler = None if source_hz == rate_hz else soxr.ResampleStream(source_hz, rate_hz, 1)
+        self._kept = bytearray()  # Grows in place, so that a long recording is never held twice.
+        self._products: np.ndarray | float = 0.0  # Of each channel with each other, so far.
+        self._signs: np.ndarray | None = None
+        self._heard = False
+
+    @property
+    def seconds(self) -> float:
+        """How far the source has come."""
+        return self.position / self.source_hz
+
+    @property
+    def is_full(self) -> bool:
+        return self.position >= self._stop
+
+    def check_length(self, source_seconds: float) -> None:
+        if min(source_seconds, self.end_seconds) - self.start_seconds > limits.AUDIO_HOURS * 3600:
+            cause = f"longer than the limit of {limits.AUDIO_HOURS} hours; choose a stretch with --start and --end"
+            raise InputError(f"{self.name}: {cause}")
+
+    def skip_to(self, seconds: float) -> None:
+        """The first block comes at this time. Any of the wanted stretch before it is silence."""
+        self.check_length(seconds)
+        position = round(seconds * self.source_hz)
+        self.position = min(position, self._first)
+        while self.position < position and not self.is_full:
+            self.add([np.zeros(min(position - self.position, round(self.source_hz)), np.float32)])
+
+    def add(self, channels: Sequence[np.ndarray]) -> None:
+        wanted = slice(max(self._first - self.position, 0), max(self._stop - self.position, 0))
+        self.position += len(channels[0])
+        self.check_length(self.seconds)
+        channels = [channel[wanted] for channel in channels]
+        if not len(channels[0]):
+            return
+        with np.errstate(all="ignore"):
+            mono = channels[0] if len(channels) == 1 else self._mix(channels)
+        lowest, highest = mono.min(), mono.max()
+        if not -LOUDEST_SAMPLE < lowest <= highest < LOUDEST_SAMPLE:
+            raise InputError(f"{self.name}: some samples are not a number, infinite or absurdly large")
+        self._heard |= bool(lowest < highest)
+        self._keep(mono)
+
+    def recording(self) -> Recording:
+        if self._first and self.position <= self._first:
+            cause = f"the start ({self.start_seconds:g} s) is past the end of the recording"
+            raise InputError(f"{self.name}: {cause}")
+        self._keep(np.zeros(0, np.float32), last=True)
+        if not self._kept:
+            raise InputError(f"{self.name}: the recording is empty")
+        if not self._heard:
+            whole = not self._first and not self.is_full
+            raise InputError(f"{self.name}: the {'recording' if whole else 'chosen stretch'} is silent")
+        return Recording(self.name, np.frombuffer(self._kept, np.float32), self.rate_hz, self.start_seconds)
+
+    def _keep(self, mono: np.ndarray, last: bool = False) -> None:
+        self._kept += (self._resampler.resample_chunk(mono, last) if self._resampler else mono).data
+
+    def _mix(self, channels: Sequence[np.ndarray]) -> np.ndarray:
+        sample = np.array([channel[::CORRELATION_STRIDE] for channel in channels], np.float64)
+        sample -= sample.mean(axis=1, keepdims=True)
+        self._products = products = self._products + np.einsum("it,jt->ij", sample, sample)
+        powers = products.diagonal()
+        loudest = powers.argmax()
+        signs = np.where(products[loudest] < OPPOSITE_CORRELATION * np.sqrt(powers * powers[loudest]), -1, 1)
+        signs *= signs[0]
+        mono = channels[0].copy()
+        for index, channel in enumerate(channels[1:], 1):
+            (np.add if signs[index] > 0 else np.subtract)(mono, channel, out=mono)
+            if self._signs is not None and self._signs[index] != signs[index]:  # A sudden turn would click.
+                turning = channel[: round(TURN_SECONDS * self.source_hz)]
+                mono[: len(turning)] -= np.linspace(2 * signs[index], 0, len(turning)) * turning
+        self._signs = signs
+        mono /= len(channels)
+        return mono
