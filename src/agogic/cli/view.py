@@ -1,0 +1,24 @@
+"""agogic view"""
+
+import argparse
+from pathlib import Path
+
+from agogic.cli import options
+from agogic.errors import InputError
+from agogic.files import check_output, write_text
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_results(parser)
+    parser.add_argument("-o", "--output", required=True, type=Path, metavar="PAGE.html", help="the page to write")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if arguments.output.suffix.lower() != ".html":
+        raise InputError(f"{arguments.output}: a page's name ends in .html")
+    results = options.load_results(arguments)
+    check_output(arguments.output, [*arguments.results, *(path for result in results for path in result.inputs.paths)])
+    from agogic.view.page import page_html
+
+    write_text(arguments.output, page_html(results))
+    return 0

@@ -1,0 +1,88 @@
+export const byId = (id) => document.getElementById(id);
+
+export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+
+export const percent = (share) => `${100 * share}%`;
+
+/** `text` is only ever text, whatever it holds. */
+export function element(tag, className = "", text = "", style = {}) {
+  const made = document.createElement(tag);
+  made.className = className;
+  made.textContent = text;
+  Object.assign(made.style, style);
+  return made;
+}
+
+export function clock(seconds) {
+  const whole = Math.floor(Math.max(seconds, 0));
+  const pad = (number) => String(number).padStart(2, "0");
+  const minutes = Math.floor(whole / 60);
+  return `${minutes < 60 ? minutes : `${Math.floor(minutes / 60)}:${pad(minutes % 60)}`}:${pad(whole % 60)}`;
+}
+
+export function nthTime(pass) {
+  const rule = new Intl.PluralRules("en", { type: "ordinal" }).select(pass);
+  return `${pass}${{ one: "st", two: "nd", few: "rd" }[rule] ?? "th"} time`;
+}
+
+/** The index of the last of the ascending values that is at most `value`, or -1. */
+export function lastUpTo(values, value) {
+  let [low, high] = [0, values.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (values[middle] <= value) low = middle + 1;
+    else high = middle;
+  }
+  return low - 1;
+}
+
+/** Linear between the points, and level beyond them. */
+export function interpolate(xs, ys, x) {
+  const index = lastUpTo(xs, x);
+  if (index < 0 || index === xs.length - 1) return ys[Math.max(index, 0)];
+  return ys[index] + ((ys[index + 1] - ys[index]) * (x - xs[index])) / (xs[index + 1] - xs[index]);
+}
+
+export function nearest(items, distance) {
+  return items.reduce((best, item) => (distance(item) < distance(best) ? item : best), items[0]);
+}
+
+export function decodeBase64(text) {
+  const characters = atob(text);
+  const bytes = new Uint8Array(characters.length);
+  for (let index = 0; index < bytes.length; index++) bytes[index] = characters.charCodeAt(index);
+  return bytes;
+}
+
+/** Size a canvas to its box, and give a pen that draws in CSS pixels in the box's text colour. */
+export function freshPen(canvas) {
+  const { clientWidth: width, clientHeight: height } = canvas;
+  canvas.width = width * devicePixelRatio;
+  canvas.height = height * devicePixelRatio;
+  const pen = canvas.getContext("2d");
+  pen.scale(devicePixelRatio, devicePixelRatio);
+  pen.fillStyle = getComputedStyle(canvas).color;
+  pen.strokeStyle = pen.fillStyle;
+  return { pen, width, height };
+}
+
+/** Follow the pointer from a press until it is let go. `move` is called only once it has really moved. */
+export function drag(press, surface, { move, release }) {
+  const following = new AbortController();
+  const listen = (type, listener) => surface.addEventListener(type, listener, { signal: following.signal });
+  let moved = false;
+  surface.setPointerCapture(press.pointerId);
+  listen("pointermove", (event) => {
+    moved ||= Math.abs(event.clientX - press.clientX) > 3;
+    if (moved) move(event);
+  });
+  listen("pointerup", (event) => release?.(event, moved));
+  listen("lostpointercapture", () => following.abort());
+}
+
+export function announce(text) {
+  const toast = byId("toast");
+  toast.textContent = text;
+  for (const animation of toast.getAnimations()) animation.cancel();
+  toast.animate({ opacity: [0, 1, 1, 0], offset: [0, 0.04, 0.9, 1] }, 3500);
+}

@@ -1,0 +1,140 @@
+"""Engrave a score with Verovio, and cut its SVG down to what the page needs."""
+
+import re
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
+
+import verovio
+
+from agogic.view.sheet import WIDTHS, Bar, Noteheads, Sheet, System
+
+OPTIONS = {
+    "adjustPageHeight": True,
+    "systemMaxPerPage": 1,
+    "expandNever": True,
+    "mdivAll": True,
+    "font": "Leland",
+    "header": "none",
+    "footer": "none",
+    "minLastJustification": 0.6,
+    "pageMarginTop": 50,
+    "pageMarginBottom": 20,
+    "pageMarginLeft": 40,
+    "pageMarginRight": 15,
+    "spacingStaff": 10,
+    "staffLineWidth": 0.2,
+    "stemWidth": 0.24,
+    "svgAdditionalAttribute": ["multiRest@num"],
+    "svgFormatRaw": True,
+    "svgHtml5": True,
+    "svgRemoveXlink": True,
+    "xmlIdSeed": 1,
+}
+INNER_UNITS = 10  # Verovio draws in tenths of the unit in which it measures a page.
+
+# A score can carry links and SVG of its own. Only these, which can do nothing but draw, reach the page.
+TAGS = {"g", "use", "path", "rect", "ellipse", "polygon", "polyline", "text", "tspan"}
+ATTRIBUTES = {
+    *("d", "points", "transform", "x", "y", "cx", "cy", "rx", "ry", "width", "height", "visibility"),
+    *("stroke-width", "stroke-linecap", "stroke-linejoin", "stroke-dasharray", "fill-opacity"),
+    *("font-family", "font-size", "font-style", "font-weight", "text-anchor"),
+}
+STYLED_CLASSES = {"notehead", "verse", "ending", "fing", "reh", "tempo", "dir", "dynam", "mNum", "label"}
+
+
+def engrave(source: str, noteheads: Noteheads) -> Sheet | None:
+    """Lay out MusicXML or MEI text at each width, or give None if Verovio cannot. It may crash, so isolate this."""
+    verovio.enableLog(verovio.LOG_OFF)
+    toolkit = verovio.toolkit()
+    toolkit.setOptions({**OPTIONS, "pageWidth": WIDTHS[0]})
+    if not toolkit.loadData(source):
+        return None
+    glyphs: dict[str, str] = {}
+    fonts: set[str] = set()
+    tied_measures: dict[int, int] = {}
+    layouts: dict[int, list[System]] = {}
+    for width in WIDTHS:
+        toolkit.setOptions({"pageWidth": width})
+        toolkit.redoLayout()
+        systems = layouts[width] = []
+        next_measure = 0
+        for number in range(1, toolkit.getPageCount() + 1):
+            page = _parse(toolkit.renderToSVG(number))
+            _gather_definitions(page, glyphs, fonts)
+            system = _system(page, noteheads, next_measure, tied_measures)
+            if system.bars:
+                systems.append(system)
+                next_measure = system.bars[-1].stop_measure
+    if not any("data-head" in system.svg for system in systems):
+        return None
+    return Sheet(layouts, "".join(glyphs.values()), "".join(sorted(fonts)), tied_measures)
+
+
+def _parse(svg: str) -> Element:
+    return ElementTree.fromstring(svg.replace(' xmlns="http://www.w3.org/2000/svg"', "", 1))
+
+
+def _gather_definitions(page: Element, glyphs: dict[str, str], fonts: set[str]) -> None:
+    """Verovio repeats these on every page; one copy serves all."""
+    for glyph in page.iterfind("defs/g"):
+        name = _glyph_name(glyph.get("id", ""))
+        if name not in glyphs:
+            outline = Element("g", id=name)
+            _copy_drawing(glyph, outline, {})
+            glyphs[name] = ElementTree.tostring(outline, encoding="unicode")
+    for style in page.iterfind("style"):
+        fonts.update(re.findall(r"@font-face\s*{[^}]*}", style.text or ""))
+
+
+def _glyph_name(reference: str) -> str:
+    """From "E0A4-page" or "#E0A4-page"."""
+    return "glyph-" + re.sub(r"\W", "", reference.partition("-")[0])
+
+
+def _system(page: Element, noteheads: Noteheads, next_measure: int, tied_measures: dict[int, int]) -> System:
+    _, _, width, height = _numbers(page.get("viewBox", ""))
+    margin = page.findall("svg/g")[0]
+    drawing = Element("svg", viewBox=f"0 0 {width * INNER_UNITS:.0f} {height * INNER_UNITS:.0f}")
+    _copy_drawing(margin, ElementTree.SubElement(drawing, "g", transform=margin.attrib["transform"]), noteheads)
+    left, top = _numbers(margin.attrib["transform"])
+    bars = []
+    for measure in margin.iterfind(".//g[@data-class='measure']"):
+        ids = (note.get("data-id", "") for note in measure.iterfind(".//g[@data-class='note']"))
+        heads = [noteheads[note_id] for note_id in ids if note_id in noteheads]
+        # Trust the notes in a measure over the count, since Verovio may drop or join measures.
+        first = next((head.measure_index for head in heads if head.measure_index is not None), next_measure)
+        tied_measures.update((head.number, first) for head in heads if head.measure_index is None)
+        rest = measure.find(".//g[@data-class='multiRest']")
+        next_measure = first + (1 if rest is None else int(rest.get("data-num", 1)))
+        lines = [_numbers(line.attrib["d"]) for line in measure.iterfind("g[@data-class='staff']/path")]
+        if lines:
+            box = (lines[0][0] + left, lines[0][2] + left, lines[0][1] + top, lines[-1][1] + top)
+            bars.append(Bar(first, next_measure, *(edge / INNER_UNITS for edge in box)))
+    return System(ElementTree.tostring(drawing, encoding="unicode"), height, bars)
+
+
+def _copy_drawing(source: Element, target: Element, noteheads: Noteheads) -> None:
+    """Copy the children, leaving out what is unsafe, the score's own colours, and groups that change nothing."""
+    for child in source:
+        classes = child.get("class", "").split()
+        if child.tag not in TAGS or "placeholder" in classes:
+            continue
+        kept = {name: value for name, value in child.items() if name in ATTRIBUTES}
+        if child.get("fill") == "none":
+            kept["fill"] = "none"
+        if child.tag == "use":
+            kept["href"] = "#" + _glyph_name(child.get("href", ""))
+        if classes and classes[0] in STYLED_CLASSES:
+            kept["class"] = classes[0]
+        if classes[:1] == ["note"] and (notehead := noteheads.get(child.get("data-id", ""))):
+            kept["data-head"] = str(notehead.number)
+        if child.tag == "g" and not kept:
+            _copy_drawing(child, target, noteheads)
+            continue
+        copy = ElementTree.SubElement(target, child.tag, kept)
+        copy.text = child.text
+        _copy_drawing(child, copy, noteheads)
+
+
+def _numbers(text: str) -> list[float]:
+    return [float(number) for number in re.findall(r"-?[\d.]+", text)]

@@ -1,0 +1,101 @@
+"""The page: one HTML file that holds the score, the sound and the alignments, and needs nothing else."""
+
+import gzip
+import hashlib
+import json
+import re
+from base64 import b64encode
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import replace
+from html import escape
+from importlib.resources import files
+from string import Template
+
+import numpy as np
+
+from agogic.errors import InputError
+from agogic.result import Result
+from agogic.score.engraving import engraving_source
+from agogic.score.isolation import isolated
+from agogic.score.model import Score
+from agogic.version import __version__
+from agogic.view import performances, sound
+from agogic.view.engraving import engrave
+from agogic.view.roll import piano_roll
+from agogic.view.sheet import Notehead, Noteheads, Sheet
+from agogic.view.take import take_data
+
+# Each imports only from those before it.
+SCRIPTS = ("helpers", "corrections", "take", "player", "score", "timeline", "overview", "controls", "main")
+NOT_ENGRAVED = "This score could not be engraved, so it is shown as a piano roll."
+
+
+def page_html(results: Result | Sequence[Result]) -> str:
+    """The page for one performance, or for several of one score."""
+    results = performances.of_one_score(results)
+    scores = [result.inputs.score() for result in results]
+    noteheads = _noteheads(scores)
+    with ThreadPoolExecutor(1) as pool:  # The engraver has a process of its own, and works while this one encodes.
+        drawing = pool.submit(_sheet, results[0], scores, noteheads)
+        bit_rate = sound.bit_rate(sum(result.end_seconds - result.start_seconds for result in results))
+        sounds = [sound.packed(result.inputs.recording(sound.RATE_HZ).samples, bit_rate) for result in results]
+        sheet, notice = drawing.result()
+    data = {
+        "measures": [measure.number for measure in scores[0].measures],
+        "layouts": {width: [vars(system) for system in systems] for width, systems in sheet.layouts.items()},
+        "takes": [
+            take_data(result, name, noteheads, sheet) | {"peaks": _text(peaks), "peaksHz": sound.PEAKS_HZ}
+            for result, name, (_, peaks) in zip(results, performances.names(results), sounds, strict=True)
+        ],
+    }
+    script = _script()
+    return Template(_asset("page.html")).substitute(
+        title=escape(performances.title(results[0]) or "Untitled score"),
+        version=__version__,
+        notice=notice,
+        style=_asset("page.css") + sheet.font_css,
+        glyphs=sheet.glyphs,
+        data=_text(gzip.compress(json.dumps(data, separators=(",", ":"), allow_nan=False).encode(), 6, mtime=0)),
+        sounds="\n".join(f'<script class="sound" type="audio/mpeg">{_text(mp3)}</script>' for mp3, _ in sounds),
+        script=script,
+        script_hash=_text(hashlib.sha256(script.encode()).digest()),
+    )
+
+
+def _noteheads(scores: Sequence[Score]) -> Noteheads:
+    """Number the noteheads of all performances alike, though each may have chosen other parts or measures."""
+    measures: dict[str, int | None] = {}
+    for score in scores:
+        measures.update(zip(score.note_ids, score.notes["measure_index"].tolist(), strict=True))
+        measures.update((note_id, None) for later in score.tied_noteheads.values() for note_id, _ in later)
+    return {note_id: Notehead(number, index) for number, (note_id, index) in enumerate(measures.items())}
+
+
+def _sheet(result: Result, scores: Sequence[Score], noteheads: Noteheads) -> tuple[Sheet, str]:
+    """The score as it is best shown, and a notice if that is less than it should be."""
+    inputs = result.inputs
+    source = engraving_source(inputs.score_path(), number=inputs.number) if "score" in inputs.files else None
+    if source is not None:
+        with suppress(InputError):
+            if sheet := isolated(engrave, source, noteheads, name=scores[0].name):
+                return sheet, ""
+    note_ids, first = np.unique([note_id for score in scores for note_id in score.note_ids], return_index=True)
+    notes = np.concatenate([score.notes for score in scores])[first]
+    every_note = replace(scores[0], notes=notes, note_ids=tuple(note_ids.tolist()))
+    return piano_roll(every_note, noteheads), "" if source is None else NOT_ENGRAVED
+
+
+def _script() -> str:
+    """The modules as one, since a lone file has nowhere to import from."""
+    modules = "\n".join(_asset(f"{name}.js") for name in SCRIPTS)
+    return re.sub(r"^(import [^;]*;\n|export )", "", modules, flags=re.MULTILINE)
+
+
+def _asset(name: str) -> str:
+    return (files("agogic.view") / "assets" / name).read_text(encoding="utf-8")
+
+
+def _text(data: bytes) -> str:
+    return b64encode(data).decode()

@@ -1,0 +1,103 @@
+"""Draw a score that has no notation as a piano roll, broken into rows as a printed score is."""
+
+from collections.abc import Iterator
+from html import escape
+
+import numpy as np
+
+from agogic.score.model import UNPITCHED, Score
+from agogic.view.sheet import WIDTHS, Bar, Noteheads, Sheet, System
+
+LEFT, RIGHT, TOP, BOTTOM = 70, 15, 60, 30
+ONSET_UNITS = 42  # The room that a typical step from one onset to the next is given.
+SHORTEST_UNITS = 12
+BLACK_KEYS = {1, 3, 6, 8, 10}
+PART_COLOURS = 4
+
+
+def piano_roll(score: Score, noteheads: Noteheads) -> Sheet:
+    roll = _Roll(score, noteheads)
+    return Sheet({width: list(roll.systems(width)) for width in WIDTHS})
+
+
+class _Roll:
+    def __init__(self, score: Score, noteheads: Noteheads) -> None:
+        self.score = score
+        self.barlines = score.barline_quarters
+        self.heads = np.array([noteheads[note_id].number for note_id in score.note_ids])
+        self.starts = score.notes["quarter"]
+        self.ends = self.starts + score.notes["length_quarters"]
+        self.keys = _keys(score.notes)
+        self.low, self.high = int(self.keys.min()) - 1, int(self.keys.max()) + 1
+        self.key_units = float(np.clip(520 / (self.high - self.low + 1), 8, 18))
+        self.bottom = TOP + (self.high - self.low + 1) * self.key_units
+        steps = np.diff(np.unique(self.starts.round(1)))
+        self.quarter_units = ONSET_UNITS / float(np.clip(np.median(steps) if len(steps) else 1, 0.25, 0.5))
+
+    def systems(self, width: int) -> Iterator[System]:
+        room = width - LEFT - RIGHT
+        row_quarters = room / self.quarter_units
+        first, count = int(self.score.notes["measure_index"].min()), len(self.score.measures)
+        while first < count:
+            stop = int(np.searchsorted(self.barlines, self.barlines[first] + row_quarters * 1.1, side="right")) - 1
+            stop = max(stop, first + 1)
+            quarters = self.barlines[stop] - self.barlines[first]
+            yield self._system(width, first, stop, room / max(quarters, row_quarters * 0.9 if stop == count else 1e-3))
+            first = stop
+
+    def _system(self, width: int, first: int, stop: int, quarter_units: float) -> System:
+        start, end = self.barlines[first], self.barlines[stop]
+        edges = (LEFT + (self.barlines[first : stop + 1] - start) * quarter_units).round(1).tolist()
+        bars = [Bar(first + n, first + n + 1, edges[n], edges[n + 1], TOP, self.bottom) for n in range(stop - first)]
+        height = self.bottom + BOTTOM
+        svg = f'<svg class="roll" viewBox="0 0 {width} {height:.0f}">{"".join(self._grid(bars))}'
+        held_over = (self.starts < start) & (self.ends > start + 1e-6)
+        measures = self.score.notes["measure_index"]
+        shown = np.flatnonzero(held_over | ((measures >= first) & (measures < stop)))
+        lefts, rights = (
+            LEFT + (np.clip(q[shown], start, end) - start) * quarter_units for q in (self.starts, self.ends)
+        )
+        columns = (
+            self.heads[shown],
+            self.score.notes["part"][shown] % PART_COLOURS,
+            lefts + 1,
+            self._top(self.keys[shown]),
+            np.maximum(rights - lefts - 2, SHORTEST_UNITS),
+        )
+        svg += "".join(
+            f'<rect data-head="{head}" class="part-{part}" x="{x:.0f}" y="{y:.1f}" width="{length:.0f}" '
+            f'height="{self.key_units:.1f}" rx="3"/>'
+            for head, part, x, y, length in zip(*(column.tolist() for column in columns), strict=True)
+        )
+        return System(svg + "</svg>", height, bars)
+
+    def _top(self, keys: np.ndarray) -> np.ndarray:
+        return TOP + (self.high - keys) * self.key_units
+
+    def _grid(self, bars: list[Bar]) -> Iterator[str]:
+        right = bars[-1].right
+        keys = np.arange(self.low, self.high + 1)
+        lanes = list(zip(keys.tolist(), self._top(keys).round(1).tolist(), strict=True))
+        stripes = "".join(
+            f"M{LEFT} {y}H{right}v{self.key_units:.1f}H{LEFT}z" for key, y in lanes if key % 12 in BLACK_KEYS
+        )
+        yield f'<path class="black-keys" d="{stripes}"/>'
+        lines = "".join(f"M{x} {TOP}V{self.bottom:.0f}" for x in [*(bar.left for bar in bars), right])
+        yield f'<path class="barlines" d="{lines}M{LEFT} {TOP}H{right}M{LEFT} {self.bottom:.0f}H{right}"/>'
+        pitches = self.score.notes["pitch"]
+        lowest_pitch = pitches[pitches != UNPITCHED].min(initial=128)
+        for key, y in lanes:
+            if key % 12 == 0 and key >= lowest_pitch - 1:
+                yield f'<text x="{LEFT - 12}" y="{y + self.key_units / 2 + 9:.0f}" text-anchor="end">C{key // 12 - 1}</text>'
+        for bar in bars:
+            number = escape(self.score.measures[bar.first_measure].number)
+            yield f'<text x="{bar.left + 4}" y="{TOP - 14}">{number}</text>'
+
+
+def _keys(notes: np.ndarray) -> np.ndarray:
+    """Each note's lane: its pitch or, for a drum, one of its own below the lowest pitch."""
+    keys = notes["pitch"].astype(int)
+    drums = keys == UNPITCHED
+    kit, drum_index = np.unique(notes["drum_key"][drums], return_inverse=True)
+    keys[drums] = keys[~drums].min(initial=127) - 2 - len(kit) + drum_index
+    return keys

@@ -1,0 +1,40 @@
+"""What the page shows of a score, whether engraved or as a piano roll: rows of bars, drawn in SVG."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+# The score is laid out once for each width, in units of which a staff space has 18: phone, tablet and desktop.
+WIDTHS = (1150, 1900, 2700)
+
+
+class Notehead(NamedTuple):
+    number: int  # What the page's script knows it by: its element has this as `data-head`.
+    measure_index: int | None  # None for the later noteheads of a tie.
+
+
+Noteheads = Mapping[str, Notehead]  # By the score's note id.
+
+
+class Bar(NamedTuple):
+    first_measure: int
+    stop_measure: int  # More than one further for a multi-bar rest.
+    left: float
+    right: float
+    top: float
+    bottom: float
+
+
+@dataclass(frozen=True)
+class System:
+    svg: str
+    height: float
+    bars: list[Bar]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    layouts: dict[int, list[System]]  # By width.
+    glyphs: str = ""  # SVG definitions that the systems refer to.
+    font_css: str = ""  # For musical signs inside text.
+    tied_measures: dict[int, int] = field(default_factory=dict)  # Where each later notehead of a tie is, by number.

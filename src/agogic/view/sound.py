@@ -1,0 +1,47 @@
+"""The recording as the page holds it: compressed, and as the outline of its waveform."""
+
+import io
+
+import av
+import numpy as np
+
+RATE_HZ = 32_000
+PEAKS_HZ = 100
+BIT_RATES = (96_000, 80_000, 64_000, 56_000, 48_000, 40_000, 32_000)
+BUDGET_BYTES = 8_000_000  # For all of a page's sound; a third more once it is text.
+BLOCK_SAMPLES = 1152 * 256
+
+
+def bit_rate(total_seconds: float) -> int:
+    """The best that keeps a page small enough to mail, or else the least."""
+    return next((rate for rate in BIT_RATES if rate / 8 * total_seconds <= BUDGET_BYTES), BIT_RATES[-1])
+
+
+def packed(samples: np.ndarray, bits_per_second: int) -> tuple[bytes, bytes]:
+    """The MP3 file and the waveform of samples at RATE_HZ."""
+    return _mp3(samples, bits_per_second), _peaks(samples)
+
+
+def _mp3(samples: np.ndarray, bits_per_second: int) -> bytes:
+    """Every browser plays MP3, and at a constant rate seeks in it exactly. Takes are brought to one peak level."""
+    gain = np.float32(0.9 / max(samples.max(), -samples.min()))
+    buffer = io.BytesIO()
+    with av.open(buffer, "w", format="mp3") as container:
+        stream = container.add_stream("libmp3lame", rate=RATE_HZ, options={"compression_level": "7"})
+        assert isinstance(stream, av.AudioStream)
+        stream.layout = "mono"
+        stream.bit_rate = bits_per_second
+        for start in range(0, len(samples), BLOCK_SAMPLES):
+            block = samples[None, start : start + BLOCK_SAMPLES] * gain
+            frame = av.AudioFrame.from_ndarray(block, format="fltp", layout="mono")
+            frame.sample_rate, frame.pts = RATE_HZ, start
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode(None))
+    return buffer.getvalue()
+
+
+def _peaks(samples: np.ndarray) -> bytes:
+    """A byte for each 1 / PEAKS_HZ seconds, with quiet passages enlarged so that their attacks show."""
+    starts = np.arange(0, len(samples), RATE_HZ // PEAKS_HZ)
+    heights = np.maximum(np.maximum.reduceat(samples, starts), -np.minimum.reduceat(samples, starts))
+    return (255 * (heights / heights.max()) ** 0.6).astype(np.uint8).tobytes()

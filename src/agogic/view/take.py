@@ -1,0 +1,154 @@
+"""One performance as the page's script reads it. Times count from the start of the page's sound."""
+
+import re
+from typing import Any
+
+import numpy as np
+
+from agogic.result import Result
+from agogic.result.model import DOUBTFUL_CONFIDENCE
+from agogic.view.sheet import Noteheads, Sheet
+
+SHORTEST_LIGHT_SECONDS = 0.08  # Long enough to be seen.
+MOST_TEMPO_POINTS = 250  # With more beats than this, the curve goes by bar.
+
+
+def take_data(result: Result, name: str, noteheads: Noteheads, sheet: Sheet) -> dict[str, Any]:
+    visits = _visits(result)
+    passages = result.route.visits["passage_index"][visits]
+    breaks = np.flatnonzero((np.diff(result.measures["measure_index"]) != 1) | (np.diff(passages) != 0)) + 1
+    return {
+        "name": name,
+        "summary": _summary(result, name),
+        "anchorsFile": re.sub(r"[^\w.]+", "-", name).strip("-.") + ".anchors.csv",
+        "startSeconds": result.start_seconds,
+        "seconds": result.end_seconds - result.start_seconds,
+        "lights": _lights(result, noteheads, sheet),
+        "bars": _bars(result, visits),
+        "beats": _local(result, result.beats["seconds"]),
+        "knots": {"quarters": result.time_map.quarters.tolist(), "seconds": _local(result, result.time_map.seconds)},
+        "passages": [
+            {
+                "first": int(run[0]),
+                "last": int(run[-1]),
+                "name": "\N{EN DASH}".join(dict.fromkeys(result.measures["measure"][run[[0, -1]]])),
+                "departs": bool(run[0] and result.route.passages[passages[run[0]]].departs),
+            }
+            for run in np.split(np.arange(len(visits)), breaks)
+        ],
+        "doubtful": [
+            {"first": int(first), "last": int(max(first, last))}
+            for first, last in (
+                np.searchsorted(result.measures["seconds"], [span.start_seconds, span.end_seconds]) - [0, 1]
+                for span in result.doubtful
+            )
+        ],
+        "unmatched": [_local(result, np.array(span)) for span in result.unmatched],
+        "anchors": _anchors(result),
+        **_tempo(result),
+    }
+
+
+def _local(result: Result, seconds: np.ndarray) -> list[float]:
+    return (seconds - result.start_seconds).round(3).tolist()
+
+
+def _summary(result: Result, name: str) -> str:
+    facts = [name]
+    if shift := result.transposition_semitones:
+        facts.append(f"transposed by {shift:+}")
+    if np.isfinite(result.confidence):
+        facts.append(f"confidence {result.confidence:.0%}")
+    return " \N{MIDDLE DOT} ".join(facts)
+
+
+def _visits(result: Result) -> np.ndarray:
+    """The route's visit for each row of the measure table."""
+    return result.route.visit_at(result.route.played_quarters(result.measures["quarter"], result.measures["pass"]))
+
+
+def _bars(result: Result, visits: np.ndarray) -> list[dict[str, Any]]:
+    rows = result.measures
+    columns = {
+        "measure": rows["measure_index"].tolist(),
+        "pass": rows["pass"].tolist(),
+        "beat": rows["beat"].tolist(),
+        "quarter": rows["quarter"].tolist(),
+        "played": result.route.visits["played_quarter"][visits].tolist(),
+        "start": _local(result, rows["seconds"]),
+        "end": _local(result, rows["end_seconds"]),
+        "tempo": np.nan_to_num(rows["tempo"]).tolist(),
+        "doubtful": (rows["confidence"] < DOUBTFUL_CONFIDENCE).tolist(),
+    }
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def _lights(result: Result, noteheads: Noteheads, sheet: Sheet) -> dict[str, list]:
+    """When each notehead is lit, in order of start. Along a tie the light moves from one notehead to the next."""
+    notes = result.notes
+    heads = [noteheads[note_id].number for note_id in notes["note_id"]]
+    starts, ends, passes = notes["seconds"].tolist(), notes["end_seconds"].tolist(), notes["pass"].tolist()
+    latest: dict[int, int] = {}
+    for row, head, seconds, pass_number in _tied_on(result, noteheads, sheet):
+        before = latest.get(row, row)
+        if starts[before] < seconds < ends[before]:
+            latest[row] = len(heads)
+            heads.append(head)
+            starts.append(seconds)
+            ends.append(ends[before])
+            passes.append(pass_number)
+            ends[before] = seconds
+    order = np.argsort(starts, kind="stable")
+    return {
+        "heads": np.array(heads)[order].tolist(),
+        "passes": np.array(passes)[order].tolist(),
+        "starts": _local(result, np.array(starts)[order]),
+        "ends": _local(result, np.maximum(ends, np.add(starts, SHORTEST_LIGHT_SECONDS))[order]),
+    }
+
+
+def _tied_on(result: Result, noteheads: Noteheads, sheet: Sheet) -> list[tuple[int, int, float, int]]:
+    """The row, notehead, time and pass of each later notehead of a tie that the performance came through."""
+    tied = result.inputs.score().tied_noteheads
+    links = [
+        (row, noteheads[note_id].number, quarters)
+        for row, note in enumerate(result.note_index().tolist())
+        for note_id, quarters in tied.get(note, ())
+    ]
+    if not links:
+        return []
+    rows, heads, offsets = map(np.array, zip(*links, strict=True))
+    played = result.route.played_quarters(result.notes["quarter"][rows], result.notes["pass"][rows]) + offsets
+    visits = result.route.visits[result.route.visit_at(played)]
+    # A note may be tied into both endings, of which a pass takes one.
+    reached = visits["measure_index"] == [sheet.tied_measures.get(head, -1) for head in heads.tolist()]
+    columns = (rows, heads, result.time_map.start_seconds(played), visits["pass"])
+    return list(zip(*(column[reached].tolist() for column in columns), strict=True))
+
+
+def _tempo(result: Result) -> dict[str, Any]:
+    rows = result.beats if len(result.beats) <= MOST_TEMPO_POINTS else result.measures
+    rows = rows[rows["tempo"] > 0]
+    low, high = np.percentile(rows["tempo"], [2, 98]) if len(rows) else (60, 120)
+    points = np.c_[_local(result, (rows["seconds"] + rows["end_seconds"]) / 2), rows["tempo"]]
+    pauses = np.flatnonzero(rows["seconds"][1:] - rows["end_seconds"][:-1] > 0.05) + 1
+    return {
+        "tempoCurves": [curve.tolist() for curve in np.split(points, pauses) if len(curve)],
+        "tempoRange": [int(low * 0.97 // 5 * 5), int(high * 1.03 // 5 * 5 + 5)],
+    }
+
+
+def _anchors(result: Result) -> list[dict[str, Any]]:
+    rows = []
+    for quarter, pass_number, seconds in result.anchors:
+        index = result.route.measure_index(np.array(quarter))
+        rows.append(
+            {
+                "measure": int(index),
+                "beat": round(float(result.route.beat(index, np.array(quarter))), 5),
+                "pass": pass_number,
+                "played": float(result.time_map.played_quarters(np.array(seconds))),
+                "seconds": seconds - result.start_seconds,
+            }
+        )
+    return rows
