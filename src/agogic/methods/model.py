@@ -11,6 +11,9 @@ from pathlib import Path
 import numpy as np
 
 from agogic.errors import InputError
+from agogic.files import atomic_write
+from agogic.methods import MODULES
+from agogic.methods.base import Request
 from agogic.methods.learning import LEARNERS
 
 FORMAT_VERSION = 1
@@ -32,8 +35,6 @@ class Model:
 
     def check_suits(self, method: str) -> None:
         """Refuse a method that cannot apply this model."""
-        from agogic.methods import MODULES
-
         is_generative = {self.method == "viterbi", method == "viterbi"}
         if MODULES[method] != LEARNERS[self.method] or method in ("score", "cpd") or len(is_generative) > 1:
             raise InputError(f"{self.name}: learnt by {self.method}, so {method} cannot apply it; use {self.aligner}")
@@ -52,10 +53,8 @@ class Model:
         return array
 
     def save(self, path: str | PathLike[str]) -> None:
-        from agogic.files import atomic_write
-
         header = json.dumps({"version": FORMAT_VERSION, "method": self.method, "settings": dict(self.settings)})
-        with atomic_write(Path(path)) as file:
+        with atomic_write(path) as file:
             np.savez_compressed(file, allow_pickle=False, **{_HEADER: np.array(header), **self.arrays})
 
 
@@ -75,3 +74,12 @@ def load_model(path: str | PathLike[str]) -> Model:
         raise InputError(f"{path}: {error.strerror or error}") from error
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, MemoryError, TypeError, ValueError) as error:
         raise InputError(f"{path}: not a model written by `agogic train`, or damaged") from error
+
+
+def model_for(request: Request) -> Model | None:
+    """The request's model, if it names one, checked against its method."""
+    if request.model is None:
+        return None
+    model = load_model(request.model)
+    model.check_suits(request.method)
+    return model

@@ -1,0 +1,40 @@
+"""Forward-backward over a band with no duration costs, where a path's probability goes as exp(-cost)."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from agogic.search.band import Band
+from agogic.search.compiled import kernel
+
+NEGLIGIBLE_NATS = 36.0  # A term this much smaller than another is lost in their sum's rounding.
+
+
+class Posteriors(NamedTuple):
+    cells: np.ndarray  # The probability that the path goes through each.
+    log_normaliser: float
+
+
+def markov_posteriors(band: Band, costs: np.ndarray) -> Posteriors:
+    """The cells' costs must be finite."""
+    forward = _log_forward(*band, costs)
+    backward = _log_forward(*band.mirrored(), costs[::-1].copy())[::-1]
+    logs = forward + backward + costs - forward[-1]
+    return Posteriors(np.exp(logs, where=logs > -NEGLIGIBLE_NATS, out=np.zeros(band.size)), float(forward[-1]))
+
+
+@kernel
+def _log_forward(first: np.ndarray, offsets: np.ndarray, costs: np.ndarray) -> np.ndarray:
+    logs = -costs
+    for event in range(len(first) - 1):
+        before, after = logs[offsets[event] : offsets[event + 1]], logs[offsets[event + 1] : offsets[event + 2]]
+        total, start, lag = -np.inf, 0, first[event + 1] - first[event]
+        for end in range(len(after)):
+            while start < min(lag + end, len(before)):
+                total, gap = max(total, before[start]), abs(total - before[start])
+                if gap < NEGLIGIBLE_NATS:
+                    total += math.log1p(math.exp(-gap))
+                start += 1
+            after[end] += total
+    return logs
