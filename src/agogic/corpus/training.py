@@ -1,0 +1,155 @@
+"""Learn one model from a whole collection. The learners are the methods'; this finds them their data and workers."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from threadpoolctl import threadpool_limits
+
+from agogic.api import Alignment
+from agogic.audio.decode import read_audio
+from agogic.corpus.destinations import FORMATS, endings_of, result_paths, spare_inputs
+from agogic.corpus.manifest import Case, Collection, cases_of, files_of
+from agogic.corpus.onsets import read_truth
+from agogic.corpus.resident import ATTEMPTS, Resident
+from agogic.corpus.training_files import Training, check_endings
+from agogic.corpus.workers import WorkerDiedError, Workers, check_choice, open_workers, run_all
+from agogic.errors import AgogicError, InputError
+from agogic.files import check_output
+from agogic.methods import recipe
+from agogic.methods.base import Progress, Request, Timing, no_progress
+from agogic.methods.learning import SUPERVISED, Pair, Truth, learner
+from agogic.reading import FilePath, checked_size
+from agogic.result.inputs import Inputs, describe_files
+
+TUNING_SHARE = 0.9  # Of the whole job.
+
+
+def train(
+    manifest: Collection,
+    output: FilePath | None = None,
+    *,
+    method: str = "auto",
+    settings: Mapping[str, str | float] | None = None,
+    tune: bool = False,
+    alignments: FilePath | None = None,
+    history: FilePath | list[FilePath] | None = None,
+    tune_map: FilePath | None = None,
+    model_plot: FilePath | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress = no_progress,
+) -> Training:
+    """Learn jointly from all the pairs, and write the model to `output`, a .npz file.
+
+    `tune` first searches for the weights that best match the truth. `alignments` is a folder for each pair's CASE.csv
+    and CASE.json. `history`, `tune_map` and `model_plot` name files, as in the `save_` methods of what is returned.
+    The work runs in `jobs` processes (by default one a core) or on the Dask cluster at `scheduler`.
+    """
+    check_choice(jobs, scheduler)
+    module, cases = learner(method), cases_of(manifest)
+    if tune and not hasattr(module, "tune"):
+        raise InputError(f"{method}: this method has no weights to tune")
+    if tune_map and not tune:
+        raise InputError(f"{tune_map}: only tuning makes this map; add --tune")
+    histories = history if isinstance(history, list) else [history] if history else []
+    check_endings(output, histories, [tune_map, model_plot])
+    outputs = [Path(path) for path in (output, *histories, tune_map, model_plot) if path]
+    if alignments:
+        outputs += result_paths(cases, Path(alignments), endings_of(FORMATS))
+    _check_outputs(outputs, files_of(manifest, cases))
+    _check_truth(cases, method, tune)
+    sizes = [checked_size(case.audio) for case in cases]
+
+    request = Request(method, settings=dict(settings or {}))
+    progress("starting workers", 0.0)
+    # Threads would compete with the workers, and would make sums depend on the number of cores.
+    with open_workers(jobs, scheduler) as workers, threadpool_limits(1):
+        corpus = Resident(workers, [_Source(case) for case in cases], sizes)
+        tuning = None
+        if tune:
+            tuning = module.tune(corpus, replace(request, progress=_part_of(progress, 0, TUNING_SHARE)))
+            request = replace(request, settings=tuning.settings)
+        learnt = module.learn(corpus, replace(request, progress=_part_of(progress, TUNING_SHARE * tune, 1)))
+        training = Training(learnt.model, learnt.history, tuning)
+        savers: list[tuple[Callable[[FilePath], None], FilePath | None]] = [
+            (training.save, output),
+            *((training.save_history, path) for path in histories),
+            (training.save_tune_map, tune_map),
+            (training.save_model_plot, model_plot),
+        ]
+        for save, path in savers:
+            if path:
+                save(path)
+        if alignments:
+            progress("writing alignments", 1.0)
+            request = replace(request, method=learnt.model.aligner, model=Path(output).absolute() if output else None)
+            aligned = [_Aligned(*pair) for pair in zip(cases, corpus.map(learnt.timing), strict=True)]
+            _write_alignments(workers, aligned, Path(alignments).absolute(), request)
+    return training
+
+
+@dataclass(frozen=True)
+class _Source:
+    """Reads a pair on whichever worker is to keep it."""
+
+    case: Case
+
+    def __call__(self, rate_hz: int) -> Pair:
+        score = Inputs(parts=self.case.parts).read_score(self.case.score)
+        return Pair(score, read_audio(self.case.audio, rate_hz=rate_hz), _truth_by_note(self.case))
+
+    def __str__(self) -> str:
+        return self.case.name
+
+
+class _Aligned(NamedTuple):
+    case: Case
+    timing: Timing
+
+
+def _truth_by_note(case: Case) -> Truth | None:
+    if case.truth is None or (onsets := read_truth(case.truth)).by_measure:
+        return None
+    return Truth(onsets.quarter, onsets.seconds)
+
+
+def _check_truth(cases: list[Case], method: str, tune: bool) -> None:
+    wanted = "a truth file with the columns quarter and seconds"
+    if method in SUPERVISED and (lacking := next((case for case in cases if _truth_by_note(case) is None), None)):
+        raise InputError(f"{lacking.label or lacking.name}: {method} learns from labels, so each case needs {wanted}")
+    if tune and not any(_truth_by_note(case) for case in cases):
+        raise InputError(f"{cases[0].label or cases[0].name}: tuning needs {wanted}, here or for another case")
+
+
+def _check_outputs(outputs: list[Path], inputs: set[Path]) -> None:
+    spare_inputs(outputs, inputs)
+    seen = set()
+    for path in outputs:
+        check_output(path)
+        if path.resolve() in seen:
+            raise InputError(f"{path}: two outputs would have this name")
+        seen.add(path.resolve())
+
+
+def _part_of(progress: Progress, start: float, end: float) -> Progress:
+    return lambda stage, share: progress(stage, start + share * (end - start))
+
+
+def _write_alignments(workers: Workers, aligned: list[_Aligned], folder: Path, request: Request) -> None:
+    for _ in range(ATTEMPTS):
+        replies = run_all(workers, partial(_write_alignment, folder, request), aligned)
+        if not (aligned := [one for one, reply in replies if isinstance(reply, WorkerDiedError)]):
+            return
+    raise AgogicError(f"{aligned[0].case.name}: its alignment was not written, since each worker that tried died")
+
+
+def _write_alignment(folder: Path, request: Request, aligned: _Aligned) -> None:
+    case, timing = aligned
+    files = describe_files(score=case.score, audio=case.audio, model=request.model)
+    inputs = Inputs(files, parts=case.parts, held_score=timing.timeline.score)
+    recording = read_audio(case.audio, rate_hz=recipe(request.method).RATE_HZ)  # For the tables' loudness.
+    alignment = Alignment.from_timing(timing, recording, inputs, method=request.method, request=request)
+    alignment.save(*result_paths([case], folder, endings_of(FORMATS)))
