@@ -4,8 +4,7 @@ import re
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-import verovio
-
+from agogic.errors import InputError
 from agogic.view.sheet import WIDTHS, Bar, Noteheads, Sheet, System
 
 OPTIONS = {
@@ -28,6 +27,7 @@ OPTIONS = {
     "svgFormatRaw": True,
     "svgHtml5": True,
     "svgRemoveXlink": True,
+    "svgViewBox": True,
     "xmlIdSeed": 1,
 }
 INNER_UNITS = 10  # Verovio draws in tenths of the unit in which it measures a page.
@@ -42,13 +42,15 @@ ATTRIBUTES = {
 STYLED_CLASSES = {"notehead", "verse", "ending", "fing", "reh", "tempo", "dir", "dynam", "mNum", "label"}
 
 
-def engrave(source: str, noteheads: Noteheads) -> Sheet | None:
-    """Lay out MusicXML or MEI text at each width, or give None if Verovio cannot. It may crash, so isolate this."""
+def engrave(source: str, noteheads: Noteheads) -> Sheet:
+    """Lay out MusicXML or MEI text at each width. Verovio may crash, so call this isolated."""
+    import verovio
+
     verovio.enableLog(verovio.LOG_OFF)
     toolkit = verovio.toolkit()
     toolkit.setOptions({**OPTIONS, "pageWidth": WIDTHS[0]})
     if not toolkit.loadData(source):
-        return None
+        raise InputError("Verovio cannot read the score")
     glyphs: dict[str, str] = {}
     fonts: set[str] = set()
     tied_measures: dict[int, int] = {}
@@ -66,7 +68,7 @@ def engrave(source: str, noteheads: Noteheads) -> Sheet | None:
                 systems.append(system)
                 next_measure = system.bars[-1].stop_measure
     if not any("data-head" in system.svg for system in systems):
-        return None
+        raise InputError("Verovio engraved none of the score's notes")
     return Sheet(layouts, "".join(glyphs.values()), "".join(sorted(fonts)), tied_measures)
 
 

@@ -7,7 +7,6 @@ import re
 from base64 import b64encode
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import replace
 from html import escape
 from importlib.resources import files
@@ -75,16 +74,18 @@ def _noteheads(scores: Sequence[Score]) -> Noteheads:
 
 def _sheet(result: Result, scores: Sequence[Score], noteheads: Noteheads) -> tuple[Sheet, str]:
     """The score as it is best shown, and a notice if that is less than it should be."""
-    inputs = result.inputs
-    source = engraving_source(inputs.score_path(), number=inputs.number) if "score" in inputs.files else None
-    if source is not None:
-        with suppress(InputError):
-            if sheet := isolated(engrave, source, noteheads, name=scores[0].name):
-                return sheet, ""
+    notice = ""
+    if "score" in result.inputs.files:
+        path = result.inputs.score_path()
+        try:
+            if source := engraving_source(path, number=result.inputs.number):
+                return isolated(engrave, source, noteheads, name=path.name), ""
+        except InputError:
+            notice = NOT_ENGRAVED
     note_ids, first = np.unique([note_id for score in scores for note_id in score.note_ids], return_index=True)
     notes = np.concatenate([score.notes for score in scores])[first]
     every_note = replace(scores[0], notes=notes, note_ids=tuple(note_ids.tolist()))
-    return piano_roll(every_note, noteheads), "" if source is None else NOT_ENGRAVED
+    return piano_roll(every_note, noteheads), notice
 
 
 def _script() -> str:

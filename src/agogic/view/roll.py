@@ -6,9 +6,10 @@ from html import escape
 import numpy as np
 
 from agogic.score.model import UNPITCHED, Score
+from agogic.score.timeline import SAME_QUARTER
 from agogic.view.sheet import WIDTHS, Bar, Noteheads, Sheet, System
 
-LEFT, RIGHT, TOP, BOTTOM = 70, 15, 60, 30
+LEFT, RIGHT, TOP, BOTTOM = 70, 15, 55, 45
 ONSET_UNITS = 42  # The room that a typical step from one onset to the next is given.
 SHORTEST_UNITS = 12
 BLACK_KEYS = {1, 3, 6, 8, 10}
@@ -24,10 +25,15 @@ class _Roll:
     def __init__(self, score: Score, noteheads: Noteheads) -> None:
         self.score = score
         self.barlines = score.barline_quarters
-        self.heads = np.array([noteheads[note_id].number for note_id in score.note_ids])
-        self.starts = score.notes["quarter"]
-        self.ends = self.starts + score.notes["length_quarters"]
-        self.keys = _keys(score.notes)
+        order = np.argsort(score.notes["measure_index"], kind="stable")
+        self.notes = score.notes[order]
+        self.heads = np.array([noteheads[note_id].number for note_id in score.note_ids])[order]
+        self.starts = self.notes["quarter"]
+        self.ends = self.starts + self.notes["length_quarters"]
+        self.latest_ends = np.maximum.accumulate(self.ends)
+        self.first_notes = np.searchsorted(self.notes["measure_index"], np.arange(len(self.barlines)))
+        self.keys = _keys(self.notes)
+        self.lowest_pitch = self.keys[self.notes["pitch"] != UNPITCHED].min(initial=128)
         self.low, self.high = int(self.keys.min()) - 1, int(self.keys.max()) + 1
         self.key_units = float(np.clip(520 / (self.high - self.low + 1), 8, 18))
         self.bottom = TOP + (self.high - self.low + 1) * self.key_units
@@ -37,7 +43,7 @@ class _Roll:
     def systems(self, width: int) -> Iterator[System]:
         room = width - LEFT - RIGHT
         row_quarters = room / self.quarter_units
-        first, count = int(self.score.notes["measure_index"].min()), len(self.score.measures)
+        first, count = int(self.notes["measure_index"].min()), len(self.score.measures)
         while first < count:
             stop = int(np.searchsorted(self.barlines, self.barlines[first] + row_quarters * 1.1, side="right")) - 1
             stop = max(stop, first + 1)
@@ -51,15 +57,15 @@ class _Roll:
         bars = [Bar(first + n, first + n + 1, edges[n], edges[n + 1], TOP, self.bottom) for n in range(stop - first)]
         height = self.bottom + BOTTOM
         svg = f'<svg class="roll" viewBox="0 0 {width} {height:.0f}">{"".join(self._grid(bars))}'
-        held_over = (self.starts < start) & (self.ends > start + 1e-6)
-        measures = self.score.notes["measure_index"]
-        shown = np.flatnonzero(held_over | ((measures >= first) & (measures < stop)))
+        earlier = np.arange(np.searchsorted(self.latest_ends, start), self.first_notes[first])
+        held_over = earlier[self.ends[earlier] > start + SAME_QUARTER]
+        shown = np.r_[held_over, self.first_notes[first] : self.first_notes[stop]]
         lefts, rights = (
             LEFT + (np.clip(q[shown], start, end) - start) * quarter_units for q in (self.starts, self.ends)
         )
         columns = (
             self.heads[shown],
-            self.score.notes["part"][shown] % PART_COLOURS,
+            self.notes["part"][shown] % PART_COLOURS,
             lefts + 1,
             self._top(self.keys[shown]),
             np.maximum(rights - lefts - 2, SHORTEST_UNITS),
@@ -84,14 +90,13 @@ class _Roll:
         yield f'<path class="black-keys" d="{stripes}"/>'
         lines = "".join(f"M{x} {TOP}V{self.bottom:.0f}" for x in [*(bar.left for bar in bars), right])
         yield f'<path class="barlines" d="{lines}M{LEFT} {TOP}H{right}M{LEFT} {self.bottom:.0f}H{right}"/>'
-        pitches = self.score.notes["pitch"]
-        lowest_pitch = pitches[pitches != UNPITCHED].min(initial=128)
         for key, y in lanes:
-            if key % 12 == 0 and key >= lowest_pitch - 1:
-                yield f'<text x="{LEFT - 12}" y="{y + self.key_units / 2 + 9:.0f}" text-anchor="end">C{key // 12 - 1}</text>'
+            if key % 12 == 0 and key >= self.lowest_pitch - 1:
+                baseline = y + self.key_units / 2 + 9
+                yield f'<text x="{LEFT - 12}" y="{baseline:.0f}" text-anchor="end">C{key // 12 - 1}</text>'
         for bar in bars:
             number = escape(self.score.measures[bar.first_measure].number)
-            yield f'<text x="{bar.left + 4}" y="{TOP - 14}">{number}</text>'
+            yield f'<text x="{bar.left + 4}" y="{TOP - 8}">{number}</text>'
 
 
 def _keys(notes: np.ndarray) -> np.ndarray:

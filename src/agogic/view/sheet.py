@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 # The score is laid out once for each width, in units of which a staff space has 18: phone, tablet and desktop.
-WIDTHS = (1150, 1900, 2700)
+WIDTHS = (1150, 2000, 3000)
 
 
 class Notehead(NamedTuple):

@@ -7,9 +7,10 @@ import numpy as np
 
 from agogic.result import Result
 from agogic.result.model import DOUBTFUL_CONFIDENCE
+from agogic.result.route import spread
 from agogic.view.sheet import Noteheads, Sheet
 
-SHORTEST_LIGHT_SECONDS = 0.08  # Long enough to be seen.
+SHORTEST_LIGHT_SECONDS = 0.05  # Long enough to be seen.
 MOST_TEMPO_POINTS = 250  # With more beats than this, the curve goes by bar.
 
 
@@ -43,6 +44,7 @@ def take_data(result: Result, name: str, noteheads: Noteheads, sheet: Sheet) -> 
                 for span in result.doubtful
             )
         ],
+        "unplayed": _unplayed_measures(result),
         "unmatched": [_local(result, np.array(span)) for span in result.unmatched],
         "anchors": _anchors(result),
         **_tempo(result),
@@ -81,6 +83,13 @@ def _bars(result: Result, visits: np.ndarray) -> list[dict[str, Any]]:
         "doubtful": (rows["confidence"] < DOUBTFUL_CONFIDENCE).tolist(),
     }
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def _unplayed_measures(result: Result) -> list[int]:
+    """Those left out wholly. A measure of rests, or of parts that were not aligned, may have no row and not be one."""
+    spans = np.array([(span.start_quarter, span.end_quarter) for span in result.unplayed]).reshape(-1, 2)
+    first, last = result.route.measure_range(*spans.T)
+    return np.setdiff1d(spread(first, last + 1)[1], result.measures["measure_index"]).tolist()
 
 
 def _lights(result: Result, noteheads: Noteheads, sheet: Sheet) -> dict[str, list]:

@@ -2,7 +2,7 @@ import { announce, byId, clamp, clock, element, nearest, nthTime, percent } from
 
 const PIXELS_PER_UNIT = 0.42; // The size at which notation reads best.
 const HANDS_OFF_MS = 3000; // How long playback leaves the scrolling to someone who has scrolled.
-const BAR_MARGIN = 28;
+const BAR_MARGIN = 36;
 
 /** The score: systems that are drawn only near the window, with the sounding notes lit. */
 export class ScoreView {
@@ -60,9 +60,9 @@ export class ScoreView {
       const mark = element("div", "bar", "", {
         left: percent(left / this.#width),
         width: percent((right - left) / this.#width),
-        top: percent((top - BAR_MARGIN) / height),
-        height: percent((bottom - top + 2 * BAR_MARGIN) / height),
       });
+      mark.style.setProperty("--above", percent((top - BAR_MARGIN) / height));
+      mark.style.setProperty("--below", percent(1 - (bottom + BAR_MARGIN) / height));
       mark.dataset.measure = first;
       const place = { system, mark, measure: first };
       for (let measure = first; measure < stop; measure++) this.#places[measure] = place;
@@ -103,11 +103,11 @@ export class ScoreView {
   #mark() {
     const { take, loop } = this.player;
     const marksOf = (bars) => new Set(bars.map((bar) => this.#places[bar.measure]?.mark));
-    const played = marksOf(take.bars);
+    const unplayed = marksOf(take.unplayed.map((measure) => ({ measure })));
     const doubtful = marksOf(take.bars.filter((bar) => bar.doubtful));
     const looped = marksOf(loop ? take.bars.slice(loop.first, loop.last + 1) : []);
     for (const { mark } of this.#systems.flatMap((system) => system.places)) {
-      mark.classList.toggle("unplayed", !played.has(mark));
+      mark.classList.toggle("unplayed", unplayed.has(mark));
       mark.classList.toggle("doubtful", doubtful.has(mark));
       mark.classList.toggle("looped", looped.has(mark));
     }
@@ -166,10 +166,11 @@ export class ScoreView {
     const note = event.target.closest("[data-head]") ?? nearest(notes, ({ distance }) => distance)?.note;
     const own = note ? take.hearingsOfHead(Number(note.dataset.head)) : [];
     const hearings = own.length ? own : take.hearingsOfMeasure(place.measure);
+    const unplayed = take.unplayed.includes(place.measure);
     this.#handsOff();
     if (hearings.length > 1) this.#offer(hearings, event);
     else if (hearings.length) this.#hear(hearings[0]);
-    else announce(`Bar ${take.measures[place.measure]} was not played`);
+    else announce(`Bar ${take.measures[place.measure]} ${unplayed ? "was not played" : "has no aligned notes"}`);
   }
 
   #hear({ seconds }) {
