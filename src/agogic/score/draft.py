@@ -17,7 +17,6 @@ from agogic.score.ties import join_ties
 HEAD = np.dtype([*NOTE.descr, ("starts_tie", "?"), ("stops_tie", "?")])
 ORDINARY, GRACE, GRACE_IN_CHORD = range(3)
 
-SEMITONES = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}
 VELOCITIES = {"ppp": 20, "pp": 35, "p": 50, "mp": 64, "mf": 80, "f": 96, "ff": 112, "fff": 124}
 SNARE_DRUM = 38  # For unpitched notes whose instrument the file does not give.
 ROUNDING_QUARTERS = 0.02  # Tuplets in whole ticks can miss the barline by this much.
@@ -27,6 +26,7 @@ ROUNDING_QUARTERS = 0.02  # Tuplets in whole ticks can miss the barline by this 
 class Bar:
     number: str = ""
     length_quarters: float = 0.0  # Of its fullest part.
+    padded_quarters: float = 0.0  # The same with hidden rests and cue notes, which often spill over the barline.
     meter: tuple[int, int] | None = None  # This and the key are given where they change; (0, 4) is no meter.
     key_fifths: int | None = None
     uncounted: bool = False
@@ -59,9 +59,9 @@ class Draft:
         if 1 <= per_minute <= 10_000:
             self.tempi.setdefault((index, round(offset_quarters, 6)), per_minute)
 
-    def check_size(self) -> None:
+    def check_size(self, more_heads: int = 0) -> None:
         check_unfolded(self.bar_count, self.name)
-        if len(self.heads) > limits.NOTES:
+        if len(self.heads) + more_heads > limits.NOTES:
             raise InputError(f"{self.name}: more than {limits.NOTES:,} notes")
         if len(self.parts) > limits.PARTS:
             raise InputError(f"{self.name}: more than {limits.PARTS:,} parts")
@@ -113,17 +113,18 @@ class Draft:
 
     def _measures(self) -> tuple[Measure, ...]:
         measures = []
-        quarter, meter, key = 0.0, (0, 4), 0
+        quarter, meter, key, counted = 0.0, (0, 4), 0, 0
         unfilled = math.inf  # What the measure before lacks, unless it was a pickup itself.
         after_repeat = False
         for index in range(self.bar_count):
             bar = self.bars[index]
             meter = bar.meter or meter
             key = key if bar.key_fifths is None else bar.key_fifths
-            length = round(bar.length_quarters, 9)
+            length = round(max(bar.length_quarters, bar.padded_quarters), 9)
             beats, unit = meter if meter[0] else (math.ceil(length) or 4, 4)
             full = 4 * beats / unit
-            if not length or abs(length - full) < ROUNDING_QUARTERS:
+            spills = bar.length_quarters < full + ROUNDING_QUARTERS and full < length <= full + 1
+            if not length or spills or abs(length - full) < ROUNDING_QUARTERS:
                 length = full
             opens = bar.uncounted or bar.signs.opens_repeat or after_repeat
             closes = bar.signs.closes_repeat or bar.signs.ending is not None or index == self.bar_count - 1
@@ -131,7 +132,8 @@ class Draft:
             leads_in = (not index and index < self.bar_count - 1) or (opens and not closes)
             pickup = bool(meter[0]) and length < full and (completes or leads_in)
             first_beat = round(1 + (full - length) * unit / 4, 9) if pickup else 1.0
-            measures.append(Measure(bar.number or str(index + 1), quarter, length, beats, unit, first_beat, key))
+            counted = int(bar.number) if bar.number.isdecimal() and len(bar.number) < 9 else counted + (not pickup)
+            measures.append(Measure(bar.number or str(counted), quarter, length, beats, unit, first_beat, key))
             quarter = round(quarter + length, 9)
             unfilled = math.inf if pickup else full - length
             after_repeat = bar.signs.closes_repeat

@@ -1,17 +1,16 @@
 """The score as Verovio should engrave it."""
 
 import xml.etree.ElementTree as ET
+from typing import Any
 
-from agogic import limits
-from agogic.reading import FilePath, read_bytes
-from agogic.score.markup import parse_xml, unpack
-from agogic.score.musicxml import read_musicxml
+from agogic.errors import InputError
+from agogic.score.read import parse_score
 
 
-def engraving_source(path: FilePath, *, number: int | None = None) -> str | None:
-    data = read_bytes(path, limits.XML_BYTES)
-    if data.startswith(b"MThd"):
-        return None
-    root = parse_xml(unpack(data, str(path)) if data.startswith(b"PK") else data, str(path))
-    read_musicxml(root, str(path))
-    return ET.tostring(root, encoding="unicode")
+def engraving_source(source: Any, *, number: int | None = None) -> str | None:
+    """MusicXML or MEI whose noteheads have the score's ids, with the measures as written. None for MIDI."""
+    score, notation = parse_score(source, number=number)
+    try:
+        return None if notation is None else ET.tostring(notation, encoding="unicode")
+    except RecursionError as error:
+        raise InputError(f"{score.name}: its elements are nested too deeply") from error

@@ -74,6 +74,8 @@ def form_of(signs: Sequence[Signs], name: str, *, may_nest: bool = False) -> For
 
 def with_order(form: Form, order: Sequence[int]) -> Form:
     """The form with another default reading, whose steps are all allowed."""
+    if not order:
+        return form
     successors = list(form.successors)
     for here, there in pairwise(order):
         if there not in successors[here]:
@@ -120,7 +122,7 @@ def _repeats(signs: Sequence[Signs], groups: list[list[Ending]], may_nest: bool)
     repeats: dict[int, Repeat] = {}
     starts_of: dict[int, tuple[int, ...]] = {}
     opened: list[int] = []
-    section_start = 0
+    section_start = after_double_bar = 0
     for index, sign in enumerate(signs):
         if sign.opens_repeat:
             opened.append(index)
@@ -132,6 +134,8 @@ def _repeats(signs: Sequence[Signs], groups: list[list[Ending]], may_nest: bool)
                     start = opened.pop()
                     # An opening sign that earlier repeats passed over may be a stray.
                     starts_of[section] = (start, section_start) if start < section_start else (start,)
+                elif after_double_bar > section_start:
+                    starts_of[section] = (after_double_bar, section_start)
                 else:
                     starts_of[section] = (0, section_start) if may_nest else (section_start,)
                 may_nest &= starts_of[section][0] > 0
@@ -139,6 +143,8 @@ def _repeats(signs: Sequence[Signs], groups: list[list[Ending]], may_nest: bool)
             times = highest + 1 if group and len(group) == 1 else highest  # A lone bracket implies one more.
             repeats[index] = Repeat(starts_of[section], max(times, sign.repeat_times), section)
             section_start = index + 1
+        if sign.closes_section and not group:
+            after_double_bar = index + 1
         if group and index == group[-1].last and group[0].last in starts_of:
             section_start = index + 1
     return repeats

@@ -8,17 +8,16 @@ from agogic.score.draft import (
     GRACE,
     GRACE_IN_CHORD,
     ORDINARY,
-    SEMITONES,
     SNARE_DRUM,
     VELOCITIES,
     Draft,
     checked,
     meter_of,
 )
-from agogic.score.model import UNPITCHED, Part, Score, Syllable
+from agogic.score.model import UNPITCHED, Part, Syllable
+from agogic.score.pitch import sounding, sounding_key, steps_of
 from agogic.score.signs import ending_numbers
 
-STEPS = "CDEFGAB"
 FORTE_VELOCITY = 90  # What MusicXML's dynamics are a percentage of.
 LONGEST_QUARTERS = 100_000
 NOTE_TYPES = ("long", "breve", "whole", "half", "quarter", "eighth", "16th", "32nd", "64th", "128th", "256th")
@@ -26,7 +25,7 @@ TYPE_QUARTERS = {name: 16 / 2**place for place, name in enumerate(NOTE_TYPES)}
 ORNAMENT = re.compile("trill-mark|wavy-line|shake|turn|mordent")
 
 
-def read_musicxml(root: ET.Element, name: str) -> Score:
+def draft_musicxml(root: ET.Element, name: str) -> Draft:
     """Read the tree, and leave it partwise, with the score's id on every notehead."""
     if root.tag == "score-timewise":
         _make_partwise(root)
@@ -43,7 +42,7 @@ def read_musicxml(root: ET.Element, name: str) -> Score:
                 place = f"part {draft.parts[-1].name}, measure {draft.bars[index].number or index + 1}"
                 raise InputError(f"{name}, {place}: {error}") from error
             draft.check_size()
-    return draft.finish()
+    return draft
 
 
 def _make_partwise(root: ET.Element) -> None:
@@ -94,6 +93,7 @@ class _PartReader:
         self.sounds: dict[tuple, tuple[int, int]] = {}  # Pitch and alter by spelling and staff.
         self.index = self.head_count = 0
         self.position = self.onset = 0.0  # In quarters into the measure: the cursor, and the last note's start.
+        self.visible_end = 0.0
 
     def read_measure(self, measure: ET.Element, index: int) -> None:
         bar = self.draft.bars[index]
@@ -101,7 +101,7 @@ class _PartReader:
         bar.uncounted |= measure.get("implicit") == "yes"
         self.draft.bar_count = max(self.draft.bar_count, index + 1)
         self.index, self.head_count = index, 0
-        self.position = self.onset = length = 0.0
+        self.position = self.onset = self.visible_end = length = 0.0
         for element in measure:
             tag = element.tag
             if tag == "note":
@@ -120,7 +120,8 @@ class _PartReader:
                 self._sound(element)
             if self.position > length:
                 length = self.position
-        bar.length_quarters = max(bar.length_quarters, length)
+        bar.length_quarters = max(bar.length_quarters, self.visible_end)
+        bar.padded_quarters = max(bar.padded_quarters, length)
 
     def _quarters(self, element: ET.Element) -> float:
         duration = element.findtext("duration")
@@ -137,7 +138,12 @@ class _PartReader:
             self.onset = self.position
             self.position += length
         written = find("pitch")
-        if find("cue") is not None or (written is None and find("unpitched") is None):
+        is_rest = written is None and find("unpitched") is None
+        if find("cue") is not None or (is_rest and note.get("print-object") == "no"):
+            return
+        if self.position > self.visible_end:
+            self.visible_end = self.position
+        if is_rest:
             return
         staff = self._label(self.staves, note.findtext("staff"))
         pitch, alter, drum_key = UNPITCHED, 0, 0
@@ -179,14 +185,12 @@ class _PartReader:
         return known.get(text) or known.setdefault(text, int(_hint(text, len(known) + 1 if text else 1) - 1) % 255 + 1)
 
     def _sounding(self, step: str | None, alter: str | None, octave: str | None, staff: int) -> tuple[int, int]:
-        letter = (step or "").strip().upper()
-        if letter not in SEMITONES:
-            raise ValueError(f"step {letter[:20]!r} is not a note name")
-        steps, semitones = self.transpositions.get(staff, self.transpositions[None])
-        pitch = 12 * int(_number(octave, -1, 10, "octave") + 1) + SEMITONES[letter] + semitones
-        pitch += round(_number(alter or "0", -12, 12, "alter"))
-        checked(pitch, 0, 127, "MIDI pitch")
-        return pitch, (pitch - SEMITONES[STEPS[(STEPS.index(letter) + steps) % 7]] + 6) % 12 - 6
+        return sounding(
+            (step or "").strip().upper(),
+            round(_number(alter or "0", -12, 12, "alter")),
+            int(_number(octave, -1, 10, "octave")),
+            self.transpositions.get(staff, self.transpositions[None]),
+        )
 
     def _lyric(self, lyric: ET.Element) -> None:
         text = " ".join(" ".join(piece.text or "" for piece in lyric.findall("text")).split())
@@ -202,7 +206,7 @@ class _PartReader:
             self.divisions = _number(divisions, 1e-3, 1e12, "divisions")
         for transpose in attributes.findall("transpose"):
             semitones = round(_number(transpose.findtext("chromatic", "0"), -127, 127, "transposition"))
-            steps = round(_number(transpose.findtext("diatonic", str(semitones * 7 / 12)), -127, 127, "transposition"))
+            steps = round(_number(transpose.findtext("diatonic", str(steps_of(semitones))), -127, 127, "transposition"))
             octaves = round(_number(transpose.findtext("octave-change", "0"), -10, 10, "octave change"))
             staff = int(_hint(transpose.get("number"))) or None
             self.transpositions = self.transpositions if staff else {}
@@ -213,9 +217,7 @@ class _PartReader:
             pairs = [pair for pair in zip(uppers, lowers, strict=False) if all(pair)]
             bar.meter = bar.meter or (meter_of(pairs) if pairs else (0, 4))
         if (fifths := attributes.findtext("key/fifths")) and bar.key_fifths is None:
-            steps, semitones = self.transpositions[None]
-            sounding = round(_number(fifths, -20, 20, "key signature")) + 7 * semitones - 12 * steps
-            bar.key_fifths = sounding if abs(sounding) <= 7 else (sounding + 6) % 12 - 6
+            bar.key_fifths = sounding_key(round(_number(fifths, -20, 20, "key signature")), self.transpositions[None])
 
     def _direction(self, direction: ET.Element) -> None:
         sound = direction.find("sound")
@@ -235,9 +237,7 @@ class _PartReader:
             signs.read_words(" ".join(words))
         if sound is not None:
             self._sound(sound)
-        # Beside the words of a jump, a sign only shows where the jump leads.
-        leaves = signs.to_coda or signs.da_capo or signs.dal_segno is not None
-        if not (leaves and (words or sound is not None or self.position)):
+        if not (signs.leaves and (words or sound is not None or self.position)):
             for kinds in direction.findall("direction-type"):
                 self._marks(kinds, self.index + (self.position > 0 and sound is None))
 
@@ -269,6 +269,7 @@ class _PartReader:
         after = self.index + (barline.get("location") != "left" and self.position > 0)
         before = max(self.index - (barline.get("location") == "left" and self.position == 0), 0)
         self._marks(barline, after)
+        bars[before].signs.closes_section |= barline.findtext("bar-style") == "light-heavy"
         for repeat in barline.findall("repeat"):
             if repeat.get("direction") == "forward":
                 bars[after].signs.opens_repeat = True

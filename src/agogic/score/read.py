@@ -1,29 +1,126 @@
-"""Any source into a `Score`."""
+"""Any source into a `Score`. Each reader is imported on use, so that a run pays for one only."""
 
-from typing import Any
+import re
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from agogic import limits
 from agogic.errors import InputError
-from agogic.reading import read_bytes
+from agogic.reading import FilePath, check_limit, checked_size, decode_text, read_bytes
 from agogic.score.model import Score
+
+if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
+
+_PICTURES = ".pdf .png .jpg .jpeg .gif .bmp .tif .tiff .webp .heic .svg .ps .eps .djvu"
+_SOUNDS = ".wav .flac .aif .aiff .ogg .opus .mp3 .m4a .aac .mp4 .mov .mkv .webm"
+_PROGRAMS = {
+    "MuseScore": ".mscz .mscx",
+    "Sibelius": ".sib",
+    "Finale": ".mus .musx",
+    "Dorico": ".dorico",
+    "capella": ".cap .capx",
+    "Guitar Pro": ".gp .gp3 .gp4 .gp5 .gpx",
+    "Encore": ".enc",
+    "Notion": ".notion",
+}
+_PICTURE_ADVICE = (
+    "a picture of a score holds no notes; export MusicXML from the program that made it,"
+    " or scan it to MusicXML with a music recognition program such as Audiveris"
+)
+ADVICE = {
+    **dict.fromkeys(_PICTURES.split(), _PICTURE_ADVICE),
+    **dict.fromkeys(_SOUNDS.split(), "a recording, not a score; the score comes first, then the audio"),
+    **{
+        suffix: f"this is {program}'s own format; open it there and export MusicXML (.musicxml or .mxl)"
+        for program, suffixes in _PROGRAMS.items()
+        for suffix in suffixes.split()
+    },
+    ".ly": "this is LilyPond's own format; add a \\midi block and give the MIDI file that LilyPond then writes",
+    ".nwc": "this is NoteWorthy Composer's own format; open it there and export MIDI",
+}
 
 
 def read_score(source: Any, *, number: int | None = None) -> Score:
-    score = parse_score(source, number=number)
+    """Read a path, or a partitura or music21 score. `number` picks an ABC tune or an MEI movement."""
+    score, _ = parse_score(source, number=number)
     if not len(score.notes):
         raise InputError(f"{score.name}: the score has no notes")
     return score
 
 
-def parse_score(source: Any, *, number: int | None = None) -> Score:
-    name = str(source)
-    data = read_bytes(source, limits.XML_BYTES)
-    if data.startswith(b"MThd"):
+def parse_score(source: Any, *, number: int | None = None) -> tuple[Score, "Element | None"]:
+    """The score, even one without notes, and its notation as MusicXML or MEI with the same note ids."""
+    if isinstance(source, str | PathLike):
+        data, name = _load(source), str(source)
+    else:
+        from agogic.score.converters import object_as_musicxml
+
+        data, name = object_as_musicxml(source)
+    if data.startswith((b"MThd", b"RIFF")):
         from agogic.score.midi import read_midi
 
-        return read_midi(data, name)
-    from agogic.score.markup import collector_paused, parse_xml, unpack
-    from agogic.score.musicxml import read_musicxml
+        _refuse_number(name, number)
+        score, notation = read_midi(data, name), None
+    else:
+        from agogic.score.markup import collector_paused
 
-    with collector_paused():
-        return read_musicxml(parse_xml(unpack(data, name) if data.startswith(b"PK") else data, name), name)
+        with collector_paused():
+            score, notation = _parse_notation(data, name, number)
+    notes_in = np.bincount(score.notes["measure_index"], minlength=len(score.measures))
+    if notes_in[list(score.form.order)].sum() > limits.NOTES:
+        raise InputError(f"{name}: more than {limits.NOTES:,} notes, counting repeats")
+    return score, notation
+
+
+def _load(path: FilePath) -> bytes:
+    checked_size(path)
+    if advice := ADVICE.get(Path(path).suffix.lower()):
+        raise InputError(f"{path}: {advice}")
+    data = read_bytes(path, limits.XML_BYTES)
+    if data.startswith((b"%PDF", b"\x89PNG", b"\xff\xd8\xff")):
+        raise InputError(f"{path}: {_PICTURE_ADVICE}")
+    return data
+
+
+def _parse_notation(data: bytes, name: str, number: int | None) -> tuple[Score, "Element"]:
+    from agogic.score.markup import parse_xml, unpack
+
+    # The opening as ASCII, whatever its encoding and byte-order mark.
+    opening = data[:100_000].replace(b"\0", b"").decode("ascii", "ignore").lstrip()
+    if data.startswith(b"PK"):
+        data = unpack(data, name)
+    elif not opening.startswith("<"):
+        is_humdrum = re.search(r"(?:^|[\r\n])\*\*[A-Za-z]", opening) and not re.search(r"(?:^|[\r\n])X:", opening)
+        if not is_humdrum and not re.search(r"(?:^|[\r\n])[ \t]*[XK]:", opening):
+            raise InputError(f"{name}: not a score in MIDI, MusicXML, MEI, Humdrum kern or ABC")
+        check_limit(name, len(data), limits.TEXT_SCORE_BYTES)
+        if not is_humdrum:
+            from agogic.score.abc import read_abc
+
+            return read_abc(decode_text(data, name), name, number)
+        from agogic.score.converters import humdrum_as_mei
+
+        data = humdrum_as_mei(decode_text(data, name), name)
+    root = parse_xml(data, name)
+    if root.tag == "mei":
+        from agogic.score.mei import read_mei
+
+        return read_mei(root, name, number), root
+    if root.tag not in ("score-partwise", "score-timewise"):
+        advice = (
+            ADVICE[".mscx"] if root.tag == "museScore" else f"XML of <{root.tag[:40]}>, not a MusicXML or MEI score"
+        )
+        raise InputError(f"{name}: {advice}")
+    from agogic.score.musicxml import draft_musicxml
+
+    _refuse_number(name, number)
+    return draft_musicxml(root, name).finish(), root
+
+
+def _refuse_number(name: str, number: int | None) -> None:
+    if number not in (None, 1):
+        raise InputError(f"{name}: there is no piece {number}; the file has 1")

@@ -23,11 +23,17 @@ class Signs:
     closes_repeat: bool = False
     repeat_times: int = 2
     closes_ending: bool = False
+    closes_section: bool = False  # A barline that a repeat is unlikely to cross unless an opening sign says so.
     da_capo: bool = False
     dal_segno: str | None = None
     al_coda: bool = False  # The jump says so, and thus passes over a Fine.
     to_coda: bool = False
     fine: bool = False
+
+    @property
+    def leaves(self) -> bool:
+        """Whether words here send the player elsewhere. A segno or coda sign beside them only shows where."""
+        return self.to_coda or self.da_capo or self.dal_segno is not None
 
     def read_words(self, text: str) -> None:
         words = " ".join(text.casefold().split())

@@ -1,0 +1,49 @@
+"""Scores that other libraries turn into MusicXML or MEI."""
+
+import warnings
+from typing import Any
+
+from agogic.errors import InputError
+from agogic.score.isolation import isolated
+
+
+def humdrum_as_mei(text: str, name: str) -> bytes:
+    if "**kern" not in text:
+        raise InputError(f"{name}: this Humdrum file has no **kern spine")
+    # Empty lines are not Humdrum, but editors leave them.
+    lines = [line.rstrip() for line in text.splitlines() if line.strip()]
+    if not any(line.startswith("*-") for line in lines):
+        raise InputError(f"{name}: incomplete Humdrum file: no line of *- ends its spines")
+    mei = isolated(_convert_humdrum, "\n".join([*lines, ""]), name=name)
+    if not mei:
+        raise InputError(f"{name}: not valid Humdrum; check that each line has one tab-separated field a spine")
+    return mei.encode()
+
+
+def _convert_humdrum(text: str) -> str:
+    import verovio
+
+    toolkit = verovio.toolkit()
+    toolkit.setInputFrom("humdrum")
+    toolkit.setOptions({"breaks": "none", "expandNever": True, "xmlIdSeed": 1})
+    return toolkit.getMEI() if toolkit.loadData(text) else ""
+
+
+def object_as_musicxml(source: Any) -> tuple[bytes, str]:
+    """A partitura or music21 score as its own library writes it, and a name for it."""
+    libraries = {kind.__module__.partition(".")[0] for kind in type(source).__mro__} & {"music21", "partitura"}
+    if not libraries:
+        raise InputError(f"{type(source).__name__}: a score must be a path, or a partitura or music21 score")
+    name = f"the {min(libraries)} score"
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            if "partitura" in libraries:
+                import partitura
+
+                return partitura.save_musicxml(source), name
+            from music21.musicxml.m21ToXml import GeneralObjectExporter
+
+            return GeneralObjectExporter(source).parse(), name
+    except Exception as error:  # Neither library has one family of errors.
+        raise InputError(f"{name}: it cannot be written as MusicXML ({' '.join(str(error).split())[:200]})") from error
