@@ -1,0 +1,79 @@
+"""The points that a user knows, from a CSV file with the columns measure, beat, seconds and, optionally, pass."""
+
+from itertools import accumulate, pairwise
+from typing import NoReturn
+
+from agogic.errors import InputError
+from agogic.files import PathLike
+from agogic.methods.base import Anchor
+from agogic.result.numbering import Numbering
+from agogic.result.route import NEAR_QUARTERS
+from agogic.score.model import Score
+from agogic.tables import Row, read_table
+
+SAME_SECONDS = 1e-3
+
+
+def read_anchors(path: PathLike, score: Score, start_seconds: float, end_seconds: float) -> tuple[Anchor, ...]:
+    """The anchors in time order, timed from the start of the stretch being aligned."""
+    table = read_table(path, required=("measure", "beat", "seconds"), optional=("pass", "measure_index"))
+    if not len(table):
+        raise InputError(f"{path}: there are no anchors under the header")
+    numbering = Numbering(score.measures)
+    anchors = sorted((_anchor(row, numbering) for row in table), key=lambda anchor: anchor.seconds)
+    for anchor in anchors:
+        if not start_seconds <= anchor.seconds <= end_seconds:
+            stretch = f"{start_seconds:g} to {end_seconds:.2f} s"
+            raise InputError(f"{anchor.label}: {anchor.seconds:g} s is outside the audio being aligned, {stretch}")
+    anchors = list({anchor[:3]: anchor for anchor in anchors}.values())
+    _refuse_contradictions(anchors, score)
+    return tuple(anchor._replace(seconds=anchor.seconds - start_seconds) for anchor in anchors)
+
+
+def _anchor(row: Row, numbering: Numbering) -> Anchor:
+    index = row.integer("measure_index") if row["measure_index"] else None
+    quarter = numbering.quarter(
+        row["measure"] if index is not None else row.text("measure"),
+        row.number("beat"),
+        asker=row.label,
+        measure_index=index,
+    )
+    pass_number = row.integer("pass") if row["pass"] else None
+    if pass_number is not None and pass_number < 1:
+        raise row.error(f"pass is {pass_number}, but passes count from 1")
+    return Anchor(quarter, pass_number, row.seconds("seconds"), row.label)
+
+
+def _refuse_contradictions(anchors: list[Anchor], score: Score) -> None:
+    def refuse(earlier: Anchor, later: Anchor, cause: str) -> NoReturn:
+        raise InputError(f"{later.label}: contradicts {earlier.label.rpartition(', ')[2]}: {cause}")
+
+    indices = (score.barline_quarters.searchsorted([a.quarter + NEAR_QUARTERS for a in anchors]) - 1).tolist()
+    last_in_measure: dict[int, Anchor] = {}
+    for index, anchor in zip(indices, anchors, strict=True):
+        if anchor.pass_number is None:
+            continue
+        earlier = last_in_measure.get(index)
+        if earlier and (anchor.pass_number, anchor.quarter) <= (earlier.pass_number or 0, earlier.quarter):
+            refuse(earlier, anchor, "it is later in time, but not on a later beat or pass of the same measure")
+        last_in_measure[index] = anchor
+
+    earliest = _earliest_returns(score)
+    for (index, earlier), (later_index, later) in pairwise(zip(indices, anchors, strict=True)):
+        if later.seconds - earlier.seconds < SAME_SECONDS:
+            refuse(earlier, later, "two places have the same time")
+        goes_back = later.quarter < earlier.quarter + NEAR_QUARTERS
+        explained = later.pass_number > 1 if later.pass_number else earliest[index] <= later_index
+        if goes_back and not explained:
+            refuse(earlier, later, "it is later in time but not in the score; if the playing went back, give its pass")
+
+
+def _earliest_returns(score: Score) -> list[int]:
+    """For each measure, the earliest that the repeats and jumps from there on can lead back to."""
+    count = len(score.measures)
+    targets = (min(successors, default=count) for successors in reversed(score.form.successors))
+    earliest = list(accumulate(targets, min))[::-1]
+    for index, target in enumerate(earliest):
+        if target < index:
+            earliest[index] = min(target, earliest[target])
+    return earliest

@@ -1,0 +1,191 @@
+"""`align`, `load`, and the `Alignment` that can save and show itself."""
+
+import math
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
+from pathlib import Path
+from threading import Thread
+from typing import Any, Self, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from agogic import export
+from agogic.audio.recording import Recording
+from agogic.errors import InputError
+from agogic.files import PathLike
+from agogic.methods import recipe
+from agogic.methods.base import Anchor, Progress, Request, Timing, no_progress
+from agogic.result import positions
+from agogic.result.build import build
+from agogic.result.inputs import Inputs, describe_files, is_path
+from agogic.result.model import Result
+from agogic.result.summary import summary
+
+Value = TypeVar("Value")
+
+
+class Alignment(Result):
+    """When each note, beat and measure was played: see `notes`, `beats` and `measures`."""
+
+    @classmethod
+    def from_timing(
+        cls, timing: Timing, recording: Recording | None, inputs: Inputs, *, method: str, request: Request | None = None
+    ) -> Self:
+        return build(cls, timing, recording, inputs, request or Request(method))
+
+    def save(self, *paths: PathLike, by: str | None = None, sound: str = "clicks") -> None:
+        """Write each file in the format that its ending names.
+
+        `by` ("note", "beat" or "measure") picks the rows of tables and labels, and where a .wav clicks.
+        With `sound="score"`, a .wav has the synthesized score in its right channel instead of clicks.
+        """
+        export.save(self, paths, by=by, sound=sound)
+
+    def to_pandas(self, by: str = "note") -> Any:
+        """The note, beat or measure table as a DataFrame, in which an unpitched note's pitch is missing."""
+        import pandas
+
+        frame = pandas.DataFrame(self.table(by))
+        if by == "note":
+            frame["pitch"] = frame["pitch"].astype("Int16").mask(frame["pitch"] < 0)
+        return frame
+
+    def seconds_at(
+        self,
+        quarter: ArrayLike | None = None,
+        *,
+        measure: ArrayLike | None = None,
+        beat: ArrayLike = 1,
+        pass_number: ArrayLike = 1,
+    ) -> Any:
+        """When a written position (`quarter`, or `measure` and `beat`) was played; NaN if it was not.
+
+        A number for numbers, and an array for arrays.
+        """
+        if measure is not None and quarter is None:
+            quarter = positions.quarters_of(self, np.asarray(measure), np.asarray(beat, dtype=float))
+        elif measure is not None or quarter is None:
+            raise InputError("seconds_at: give either quarter or measure")
+        return positions.seconds_at(self, np.asarray(quarter, dtype=float), np.asarray(pass_number))[()]
+
+    def position_at(self, seconds: ArrayLike) -> Any:
+        """Where the playing was, with the fields quarter, measure, measure_index, beat and pass.
+
+        Where the score was not being played, quarter and beat are NaN and the pass is 0.
+        """
+        return positions.position_at(self, np.asarray(seconds, dtype=float))[()]
+
+    def summary(self) -> str:
+        return summary(self)
+
+    def plot(self, kind: str = "tempo", ax: Any = None) -> Any:
+        """Draw "tempo", "spectrogram" or "path" on Matplotlib axes, and return them."""
+        from agogic.view.plots import plot
+
+        return plot([self], kind=kind, ax=ax)
+
+    def __repr__(self) -> str:
+        return f"<Alignment: {len(self.notes)} notes, {len(self.measures)} measures, by {self.method}>"
+
+    def _repr_html_(self) -> str:
+        from agogic.view.notebook import notebook_html
+
+        return notebook_html(self)
+
+
+def align(
+    score: Any,
+    audio: PathLike | np.ndarray,
+    *,
+    sample_rate: float | None = None,
+    method: str | None = None,
+    model: PathLike | None = None,
+    anchors: PathLike | None = None,
+    parts: Any = None,
+    measures: Any = None,
+    number: int | None = None,
+    start: float | None = None,
+    end: float | None = None,
+    force: bool = False,
+    settings: Mapping[str, str | float] | None = None,
+    progress: Progress = no_progress,
+) -> Alignment:
+    """Find when each note of `score` was played in `audio`.
+
+    `score` is a path, or a partitura or music21 score. `audio` is a path, or samples with their `sample_rate` in Hz.
+    `method` is by default the one that suits `model` or, without one, "auto"; `settings` are that method's own.
+    `anchors` is a CSV file of known points. `parts`, `measures` and `number` pick from the score, and `start` and
+    `end`, in seconds, from the recording; positions and times stay those of the whole files.
+    `progress` is called with a stage's name and the share of the job that is done.
+
+    Raises InputError for what cannot be used, and MismatchError if the recording is not this score, unless `force`.
+    """
+    _check_stretch(start, end)
+    method = method or _default_method(model)
+    inputs = Inputs({}, number, parts, measures, start, end, held_samples=_samples(audio, sample_rate))
+    progress("reading", 0.0)
+    # Importing a recipe takes about as long as decoding, so the two run side by side.
+    decoding = _in_background(inputs.read_audio, audio, recipe(method).RATE_HZ)
+    written = inputs.read_score(score)
+    chosen = recipe(method)
+    recording = decoding.result()
+    known: tuple[Anchor, ...] = ()
+    if anchors is not None:
+        from agogic.anchors import read_anchors
+
+        known = read_anchors(anchors, written, recording.start_seconds, recording.start_seconds + recording.seconds)
+    describing = _in_background(lambda: describe_files(score=score, audio=audio, anchors=anchors, model=model))
+    request = Request(method, None if model is None else Path(model), known, force, dict(settings or {}), progress)
+    timing = chosen.align(written, recording, request)
+    inputs.files = describing.result()
+    return Alignment.from_timing(timing, recording, inputs, method=method, request=request)
+
+
+def load(path: PathLike, *, score: Any = None, audio: PathLike | None = None) -> Alignment:
+    """Open an alignment's JSON. `score` and `audio` say where its inputs are, if they have moved."""
+    from agogic.export.document import read_json
+
+    alignment = read_json(Alignment, path)
+    alignment.inputs.relocate(score=score, audio=audio)
+    return alignment
+
+
+def _default_method(model: PathLike | None) -> str:
+    if model is None:
+        return "auto"
+    from agogic.methods.model import load_model
+
+    return load_model(model).aligner
+
+
+def _check_stretch(start: float | None, end: float | None) -> None:
+    for name, seconds in (("start", start), ("end", end)):
+        if seconds is not None and not 0 <= seconds < math.inf:
+            raise InputError(f"{name}: {seconds} is not a time in the recording")
+    if end is not None and end <= (start or 0):
+        raise InputError(f"end: {end:g} s is not after the start, {start or 0:g} s")
+
+
+def _samples(audio: Any, sample_rate: float | None) -> tuple[np.ndarray, float] | None:
+    if is_path(audio):
+        if sample_rate is not None:
+            raise InputError(f"{audio}: a file has its own sample rate; sample_rate is for an array")
+        return None
+    if sample_rate is None:
+        raise InputError("audio: give a path, or an array of samples together with sample_rate")
+    return audio, sample_rate
+
+
+def _in_background(function: Callable[..., Value], *arguments: Any) -> Future[Value]:
+    """Unlike an executor's thread, this one does not keep an error or Ctrl-C waiting for hours of audio to decode."""
+    future: Future[Value] = Future()
+
+    def work() -> None:
+        try:
+            future.set_result(function(*arguments))
+        except BaseException as error:
+            future.set_exception(error)
+
+    Thread(target=work, daemon=True).start()
+    return future

@@ -1,0 +1,71 @@
+"""Argument parsing and messages. A command is a module with `add_arguments(parser)` and `run(arguments) -> int`."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from agogic.errors import AgogicError, MismatchError
+from agogic.version import __version__
+
+COMMANDS = {
+    "demo": "align a short built-in piece, and write its results",
+    "align": "find when each note of a score was played in a recording",
+    "export": "write a saved alignment in other formats",
+    "view": "make a page on which the score follows one or more performances",
+    "plot": "draw the tempo, notes or path of one or more performances",
+    "info": "show a score's parts, measures and form as they are read",
+    "batch": "align a collection, on one machine or a cluster",
+    "train": "learn a model from a collection",
+    "evaluate": "measure results against true onsets",
+}
+BAD_INPUT, WRONG_USAGE, WRONG_PIECE, INTERRUPTED = 1, 2, 3, 130
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(WRONG_USAGE, f"{self.prog}: {message} (see {self.prog} --help)\n")
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    arguments = _parse(list(sys.argv[1:] if words is None else words))
+    try:
+        status: int = import_module(f"{__name__}.{arguments.command}").run(arguments)
+        sys.stdout.flush()
+    except AgogicError as error:
+        return _fail(str(error), WRONG_PIECE if isinstance(error, MismatchError) else BAD_INPUT)
+    except MemoryError:
+        return _fail("out of memory; try a shorter stretch, with --start, --end and --measures", BAD_INPUT)
+    except KeyboardInterrupt:
+        return _fail("interrupted", INTERRUPTED)
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would complain again on closing the stream.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    return status
+
+
+def _parse(words: list[str]) -> argparse.Namespace:
+    parser = _Parser(
+        prog="agogic",
+        description="Align a music score with a recording: when was every note, beat and bar played?",
+        epilog="Exit status: 0 done, 1 bad input or a failed case, 2 wrong usage, 3 the recording is not this score.",
+    )
+    parser.add_argument("--version", action="version", version=f"agogic {__version__}")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True, title="commands")
+    for name, purpose in COMMANDS.items():
+        command = commands.add_parser(name, help=purpose, description=f"{purpose[0].upper()}{purpose[1:]}.")
+        if words[:1] == [name]:
+            import_module(f"{__name__}.{name}").add_arguments(command)
+            # Unlike the parser above, this lets options stand between file names.
+            return command.parse_intermixed_args(words[1:], argparse.Namespace(command=name))
+    if not words:
+        parser.exit(WRONG_USAGE, parser.format_help())
+    return parser.parse_args(words)
+
+
+def _fail(message: str, status: int) -> int:
+    print(f"agogic: {''.join(c if c.isprintable() else ' ' for c in message)}", file=sys.stderr)
+    return status

@@ -1,0 +1,36 @@
+"""agogic align"""
+
+import argparse
+import sys
+from pathlib import Path
+
+from agogic.cli import options
+from agogic.cli.export import deliver
+from agogic.cli.progress import progress_bar
+from agogic.export import check_outputs
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("score", type=Path, metavar="SCORE", help="MusicXML, MIDI, MEI, Humdrum kern or ABC")
+    parser.add_argument("audio", type=Path, metavar="AUDIO", help="a sound or video file")
+    options.add_outputs(parser, without="the CSV is printed")
+    parser.add_argument(
+        "--anchors", type=Path, metavar="FILE", help="a CSV of points that you know: measure, beat, [pass,] seconds"
+    )
+    parser.add_argument("-q", "--quiet", action="store_true", help="print no summary")
+    options.add_align_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    check_outputs(arguments.outputs, [arguments.score, arguments.audio, arguments.anchors, arguments.model])
+    from agogic.api import align
+
+    with progress_bar() as progress:
+        keywords = options.align_keywords(arguments)
+        alignment = align(arguments.score, arguments.audio, anchors=arguments.anchors, progress=progress, **keywords)
+    deliver(alignment, arguments)
+    if not arguments.quiet:
+        print(alignment.summary(), file=sys.stderr)
+        if arguments.outputs:
+            print(f"Wrote {', '.join(map(str, arguments.outputs))}", file=sys.stderr)
+    return 0

@@ -1,0 +1,123 @@
+"""The options that several commands share."""
+
+import argparse
+import math
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from agogic.export import ENDINGS
+from agogic.methods import MODULES
+
+if TYPE_CHECKING:
+    from agogic.api import Alignment
+
+_ALIGN_KEYWORDS = ("method", "model", "parts", "measures", "number", "start", "end", "force")
+
+
+def add_outputs(parser: argparse.ArgumentParser, *, without: str) -> None:
+    """`without` says what happens if no output is named."""
+    endings = " ".join(sorted(ENDINGS))
+    parser.add_argument(
+        "-o",
+        "--output",
+        dest="outputs",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="OUT",
+        help=f"a file to write, in the format of its ending ({endings}); may be repeated; without it, {without}",
+    )
+    add_by(parser)
+    parser.add_argument(
+        "--sound",
+        choices=("clicks", "score"),
+        default="clicks",
+        help="what a .wav adds to the recording: clicks (the default), or the synthesized score in the right channel",
+    )
+
+
+def add_by(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--by",
+        choices=("note", "beat", "measure"),
+        help="the rows of tables and labels (default: note), and where a .wav clicks (default: beat)",
+    )
+
+
+def add_settings(parser: argparse._ActionsContainer) -> None:
+    """`dict(arguments.settings)` is the `settings` of the API."""
+    parser.add_argument(
+        "--set",
+        dest="settings",
+        action="append",
+        default=[],
+        type=_setting,
+        metavar="NAME=VALUE",
+        help="one of the method's own settings; may be repeated",
+    )
+
+
+def add_align_options(parser: argparse.ArgumentParser) -> None:
+    """All that `align_keywords` reads. Anchors belong to one recording, and are not among them."""
+    piece = parser.add_argument_group("what to align")
+    piece.add_argument("--parts", metavar="PARTS", help="only these parts: names or numbers from 1, joined by commas")
+    piece.add_argument("--measures", metavar="FIRST-LAST", help="only these measures, by their printed numbers")
+    piece.add_argument("--number", type=int, metavar="N", help="which tune of a file that holds several")
+    piece.add_argument("--start", type=seconds, metavar="SECONDS", help="skip the recording before this time")
+    piece.add_argument("--end", type=seconds, metavar="SECONDS", help="and after this; times stay the whole file's")
+    how = parser.add_argument_group("how to align")
+    how.add_argument("--method", choices=MODULES, metavar="NAME", help=f"{', '.join(MODULES)} (default: auto)")
+    how.add_argument("--model", type=Path, metavar="FILE", help="a model from agogic train; it picks its own method")
+    add_settings(how)
+    how.add_argument("--force", action="store_true", help="answer even if the recording seems to be another piece")
+
+
+def align_keywords(arguments: argparse.Namespace) -> dict[str, Any]:
+    return {name: getattr(arguments, name) for name in _ALIGN_KEYWORDS} | {"settings": dict(arguments.settings)}
+
+
+def add_results(parser: argparse.ArgumentParser, count: int | str = "+") -> None:
+    parser.add_argument("results", nargs=count, type=Path, metavar="RESULT.json", help="written by agogic align")
+    parser.add_argument("--score", type=Path, metavar="FILE", help="where the score is, if it has moved")
+    parser.add_argument(
+        "--audio",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="FILE",
+        help="where the recording is, if it has moved; with several results, once for each that has",
+    )
+
+
+def load_results(arguments: argparse.Namespace) -> list["Alignment"]:
+    from agogic.api import load
+    from agogic.errors import InputError
+    from agogic.result.inputs import describe_files
+
+    results = [load(path, score=arguments.score) for path in arguments.results]
+    if len(results) == len(arguments.audio) == 1:
+        results[0].inputs.relocate(audio=arguments.audio[0])
+        return results
+    for path in arguments.audio:
+        file = describe_files(audio=path)["audio"]
+        owners = [r.inputs.files for r in results if r.inputs.files.get("audio", (None, None))[1] == file.sha256]
+        if not owners:
+            raise InputError(f"{path}: not the audio file of any of these results")
+        for files in owners:
+            files["audio"] = file
+    return results
+
+
+def seconds(text: str) -> float:
+    """A number of seconds, or a time such as 1:23.5."""
+    fields = [float(field) for field in text.split(":")]
+    if len(fields) > 3 or not all(0 <= field < math.inf for field in fields):
+        raise ValueError(text)
+    return sum(field * 60**place for place, field in enumerate(reversed(fields)))
+
+
+def _setting(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not (equals and name):
+        raise argparse.ArgumentTypeError(f"{text!r} is not NAME=VALUE")
+    return name.strip(), value.strip()

@@ -1,0 +1,98 @@
+"""A result as the files that other tools open. A name's ending picks the format, whose module is imported on use."""
+
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from agogic.errors import InputError
+from agogic.files import PathLike, atomic_write, check_output, encode
+
+if TYPE_CHECKING:
+    from agogic.result import Result
+
+# A longer ending comes before the shorter one that it ends with.
+ENDINGS = (
+    *(".sv.csv", ".timemap.json", ".csv", ".json", ".mid", ".midi", ".txt", ".match"),
+    *(".vtt", ".lrc", ".wav", ".html", ".png", ".svg", ".pdf"),
+)
+
+
+def ending_of(path: PathLike) -> str:
+    name = Path(path).name.lower()
+    for ending in ENDINGS:
+        if name.endswith(ending):
+            return ending
+    raise InputError(f"{path}: the name's ending picks the format; use one of {' '.join(sorted(ENDINGS))}")
+
+
+def check_outputs(paths: Sequence[PathLike], inputs: Iterable[PathLike | None] = ()) -> None:
+    """Refuse, before any work, the names that `save` would refuse."""
+    inputs = list(inputs)
+    for path in paths:
+        check_output(path, inputs)
+        ending_of(path)
+
+
+def save(result: "Result", paths: Sequence[PathLike], *, by: str | None = None, sound: str = "clicks") -> None:
+    """Write every file or, if one cannot be made, none."""
+    check_outputs(paths, result.inputs.paths)
+    contents = {os.fspath(path): _content(result, path, by, sound) for path in paths}
+    with ExitStack() as stack:
+        for path, content in contents.items():
+            file = stack.enter_context(atomic_write(path))
+            file.write(encode(content) if isinstance(content, str) else content)
+            file.flush()  # A full disk must show before the first file takes its name.
+
+
+def _content(result: "Result", path: PathLike, by: str | None, sound: str) -> str | bytes:
+    match ending_of(path):
+        case ".csv":
+            from agogic.export.tables import csv_text
+
+            return csv_text(result, by or "note")
+        case ".json":
+            from agogic.export.document import json_text
+
+            return json_text(result, path)
+        case ".sv.csv":
+            from agogic.export.labels import sonic_visualiser_text
+
+            return sonic_visualiser_text(result, by or "note")
+        case ".txt":
+            from agogic.export.labels import audacity_text
+
+            return audacity_text(result, by or "note")
+        case ".mid" | ".midi":
+            from agogic.export.midi import midi_bytes
+
+            return midi_bytes(result)
+        case ".match":
+            from agogic.export.match import match_text
+
+            return match_text(result)
+        case ".timemap.json":
+            from agogic.export.verovio_timemap import timemap_text
+
+            return timemap_text(result)
+        case ".vtt":
+            from agogic.export.lyrics import vtt_text
+
+            return vtt_text(result)
+        case ".lrc":
+            from agogic.export.lyrics import lrc_text
+
+            return lrc_text(result)
+        case ".wav":
+            from agogic.export.sound import wav_bytes
+
+            return wav_bytes(result, by or "beat", sound)
+        case ".html":
+            from agogic.view.page import page_html
+
+            return page_html([result])
+        case ending:
+            from agogic.view.figure import figure_bytes
+
+            return figure_bytes([result], ending)

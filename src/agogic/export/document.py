@@ -1,0 +1,164 @@
+"""The versioned JSON, which holds a whole result."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+from agogic.errors import InputError
+from agogic.files import PathLike
+from agogic.reading import read_bytes
+from agogic.result.inputs import InputFile, Inputs
+from agogic.result.model import NOTE_ROW, SPAN_ROW, Ambiguous, Doubtful, Pinned, Result, Unmatched, Unplayed
+from agogic.result.route import Route
+from agogic.result.timemap import TimeMap
+from agogic.score.model import UNPITCHED, Measure
+from agogic.score.timeline import Passage
+from agogic.version import __version__
+
+FORMAT = "agogic alignment"
+FORMAT_VERSION = 1
+LARGEST_BYTES = 1_000_000_000
+
+_SCALARS = {
+    "title": str,
+    "method": str,
+    "start_seconds": float,
+    "end_seconds": float,
+    "transposition_semitones": int,
+    "tuning_cents": float,
+    "drift_cents": float,
+}
+_SELECTION = ("number", "parts", "measures", "start", "end")
+_SPANS: dict[str, Any] = {
+    "anchors": Pinned,
+    "unplayed": Unplayed,
+    "unmatched": Unmatched,
+    "ambiguities": Ambiguous,
+    "doubtful": Doubtful,
+}
+_TABLES = {"notes": NOTE_ROW, "beats": SPAN_ROW, "measures": SPAN_ROW}
+
+Kind = TypeVar("Kind", bound=Result)
+
+
+def json_text(result: Result, path: PathLike) -> str:
+    """The inputs are named relative to the folder of `path`."""
+    folder = Path(os.path.realpath(path)).parent
+    files = {role: file for role, file in result.inputs.files.items() if role != "result"}
+    document = {
+        "format": FORMAT,
+        "format_version": FORMAT_VERSION,
+        "agogic_version": __version__,
+        "inputs": {role: {"path": _relative(file.path, folder), "sha256": file.sha256} for role, file in files.items()},
+        "options": {name: getattr(result.inputs, name) for name in _SELECTION} | result.options,
+        **{name: getattr(result, name) for name in _SCALARS},
+        "form": result.form,
+        "confidence": None if np.isnan(result.confidence) else round(result.confidence, 3),
+        **{name: [span._asdict() for span in getattr(result, name)] for name in _SPANS},
+        "passages": [passage._asdict() for passage in result.route.passages],
+        "written_measures": dict(zip(Measure._fields, zip(*result.route.measures, strict=True), strict=True)),
+        "time_map": {"played_quarter": result.time_map.quarters, "seconds": result.time_map.seconds},
+        "note_played_quarters": result.note_played_quarters,
+        **{name: _columns(getattr(result, name)) for name in _TABLES},
+    }
+    # One line a field: the head of the file can be read by eye, and the fast encoder does the rest.
+    lines = (f'"{name}": {json.dumps(value, default=_plain, allow_nan=False)}' for name, value in document.items())
+    return "{\n" + ",\n".join(lines) + "\n}\n"
+
+
+def read_json(kind: type[Kind], path: PathLike) -> Kind:
+    try:
+        document = json.loads(read_bytes(path, LARGEST_BYTES))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: not an alignment's JSON; `agogic align -o NAME.json` writes one") from error
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise InputError(f"{path}: this JSON is not an alignment; `agogic align -o NAME.json` writes one")
+    try:
+        if document["format_version"] > FORMAT_VERSION:
+            raise InputError(f"{path}: written by a later agogic ({document['agogic_version']}); upgrade to open it")
+        return _result(kind, document, Path(os.path.realpath(path)))
+    except KeyError as error:
+        raise InputError(f"{path}: the alignment is damaged: it has no {error}") from error
+    except (TypeError, ValueError, IndexError, AttributeError, ArithmeticError) as error:
+        raise InputError(f"{path}: the alignment is damaged: {error}") from error
+
+
+def _result(kind: type[Kind], document: dict[str, Any], path: Path) -> Kind:
+    options = dict(document["options"])
+    files = {
+        role: InputFile(Path(os.path.realpath(path.parent / file["path"])), file["sha256"])
+        for role, file in document["inputs"].items()
+    }
+    files["result"] = InputFile(path, "")
+    inputs = Inputs(files, **{name: options.pop(name) for name in _SELECTION})
+    written = zip(*(document["written_measures"][name] for name in Measure._fields), strict=True)
+    route = Route([_record(Measure, row) for row in written], _records(Passage, document["passages"]))
+    knots = np.array([document["time_map"]["played_quarter"], document["time_map"]["seconds"]], dtype=float)
+    played_quarters = np.array(document["note_played_quarters"], dtype=float)
+    fields: dict[str, Any] = {name: convert(document[name]) for name, convert in _SCALARS.items()}
+    fields |= {name: _records(span, document[name]) for name, span in _SPANS.items()}
+    fields |= {name: _table(document[name], dtype, len(route.measures)) for name, dtype in _TABLES.items()}
+    if not 0 < len(played_quarters) == len(fields["notes"]) or not np.isfinite(played_quarters).all():
+        raise ValueError("some notes have no played position")
+    if not knots.size or not np.isfinite(knots).all():
+        raise ValueError("the time map has gaps")
+    return kind(
+        options=options,
+        inputs=inputs,
+        route=route,
+        time_map=TimeMap(*knots),
+        note_played_quarters=played_quarters,
+        **fields,
+    )
+
+
+def _record(record: Any, values: Any) -> Any:
+    """A named tuple whose fields have their declared types."""
+    return record(*map(_typed, record.__annotations__.values(), values))
+
+
+def _typed(kind: Any, value: Any) -> Any:
+    if kind == int | None:
+        return None if value is None else int(value)
+    return kind(value)
+
+
+def _records(record: Any, entries: list[dict[str, Any]]) -> tuple[Any, ...]:
+    return tuple(_record(record, [entry[name] for name in record._fields]) for entry in entries)
+
+
+def _columns(table: np.ndarray) -> dict[str, np.ndarray]:
+    columns = {name: table[name] for name in table.dtype.names or ()}
+    for name, column in columns.items():
+        missing = column == UNPITCHED if name == "pitch" else column.dtype == float and np.isnan(column)
+        if np.any(missing):
+            columns[name] = np.where(missing, np.array(None), column)
+    return columns
+
+
+def _table(columns: dict[str, list[Any]], dtype: np.dtype, measure_count: int) -> np.ndarray:
+    table = np.zeros(len(columns["seconds"]), dtype)
+    for name in dtype.names or ():
+        column = columns[name]
+        if name == "pitch":
+            column = [UNPITCHED if pitch is None else pitch for pitch in column]
+        table[name] = list(map(str, column)) if dtype[name].hasobject else column
+    if not np.isfinite([table[name] for name in ("seconds", "end_seconds", "quarter", "beat")]).all():
+        raise ValueError("a row has no time or position")
+    if ((table["measure_index"] < 0) | (table["measure_index"] >= measure_count)).any():
+        raise ValueError("a row lies in no measure")
+    return table
+
+
+def _relative(path: Path, folder: Path) -> str:
+    # No relative path leads to another drive.
+    return (Path(os.path.relpath(path, folder)) if path.anchor == folder.anchor else path).as_posix()
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    return list(value) if isinstance(value, range | set | frozenset) else str(value)

@@ -1,0 +1,50 @@
+"""The note, beat and measure tables as CSV."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+
+from agogic.result.model import DECIMALS, Result
+from agogic.score.model import UNPITCHED
+
+_FORMULA = re.compile(r"(?!-\d+$)(\s*[=+\-@]|[\t\r])")
+
+
+def csv_text(result: Result, by: str) -> str:
+    table = result.table(by)
+    names = table.dtype.names or ()
+    return write_rows(names, zip(*(cells(name, table[name]) for name in names), strict=True))
+
+
+def write_rows(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(header)
+    writer.writerows(rows)
+    return text.getvalue()
+
+
+def spreadsheet_text(text: str) -> str:
+    """An apostrophe stops a spreadsheet from running the cell as a formula."""
+    return ("'" + text if _FORMULA.match(text) else text).replace("\r", "\n")
+
+
+def cells(name: str, column: np.ndarray) -> list[str]:
+    """A column as text. Chords repeat most values, so each is formatted once."""
+    if column.dtype == object:
+        texts = column.tolist()
+        safe = {text: spreadsheet_text(text) for text in set(texts)}
+        return [safe[text] for text in texts]
+    values, places = np.unique(column, return_inverse=True)
+    formatted = np.array(list(map(_formatter(name), values.tolist())), dtype=object)
+    formatted[values == UNPITCHED if name == "pitch" else np.isnan(values)] = ""
+    return formatted[places].tolist()
+
+
+def _formatter(name: str) -> Callable[[float], str]:
+    if name == "beat":
+        return "{:.10g}".format
+    return f"{{:.{DECIMALS[name]}f}}".format if name in DECIMALS else str

@@ -1,0 +1,45 @@
+"""From a printed measure number and a beat to a written position."""
+
+import re
+from collections.abc import Sequence
+
+from agogic.errors import InputError
+from agogic.result.route import NEAR_QUARTERS
+from agogic.score.model import Measure
+
+
+class Numbering:
+    def __init__(self, measures: Sequence[Measure]) -> None:
+        self.measures = measures
+        self.indices: dict[str, list[int]] = {}
+        for index, measure in enumerate(measures):
+            self.indices.setdefault(measure.number.casefold(), []).append(index)
+
+    def quarter(self, number: str, beat: float, *, asker: str, measure_index: int | None = None) -> float:
+        """The beat tells the halves of a split measure apart; `measure_index` any others that share a number."""
+        if not number and measure_index in range(len(self.measures)):
+            number = self.measures[measure_index].number
+        # A spreadsheet may have turned 7 into 7.0.
+        indices = self.indices.get(number.casefold()) or self.indices.get(re.sub(r"^0+(?=\d)|[.,]0*$", "", number))
+        if not indices:
+            numbers = f"{self.measures[0].number} to {self.measures[-1].number}"
+            raise InputError(f"{asker}: the score has no measure {number[:40]}; its measures are {numbers}")
+        places = {index: place for index in indices if (place := _quarter(self.measures[index], beat)) is not None}
+        if not places:
+            raise InputError(f"{asker}: measure {number} has no beat {beat:g}; {_beats(self.measures[indices[0]])}")
+        if len(places) == 1:
+            return places.popitem()[1]
+        if measure_index not in places:
+            choices = " or ".join(map(str, list(places)[:10]))
+            raise InputError(f"{asker}: several measures are numbered {number}; their measure_index is {choices}")
+        return places[measure_index]
+
+
+def _quarter(measure: Measure, beat: float) -> float | None:
+    offset = (beat - measure.first_beat) * 4 / measure.beat_unit
+    inside = -NEAR_QUARTERS < offset < measure.length_quarters - NEAR_QUARTERS
+    return measure.quarter + max(offset, 0) if inside else None
+
+
+def _beats(measure: Measure) -> str:
+    return f"it is in {measure.beats}/{measure.beat_unit} and starts on beat {measure.first_beat:g}"

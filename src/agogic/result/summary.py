@@ -1,0 +1,80 @@
+"""An alignment in a few lines, for a person."""
+
+import math
+from collections.abc import Sequence
+
+from agogic.result.model import Result
+
+LISTED = 8
+STEADY_CENTS = 20
+
+
+def summary(result: Result) -> str:
+    notes, measures = result.notes, result.measures
+    names = [result.inputs.files[role].path.name for role in ("score", "audio") if role in result.inputs.files]
+    played = _span(notes["seconds"][0], notes["end_seconds"].max())
+    lines = {
+        "Aligned": f"{_count(len(notes), 'note')} in {_count(len(measures), 'bar')}, {played}, by {result.method}",
+        "Form": _listed(result.form.split(", "), most=3 * LISTED),
+        "Tempo": _tempo(result),
+        "Pitch": _pitch(result),
+        "Confidence": "" if math.isnan(result.confidence) else f"{result.confidence:.0%} of onsets within 100 ms",
+        "Doubtful": _listed(
+            [
+                f"{_bars(span.bars)}{pass_text(span.pass_number)} at {clock(span.start_seconds)}"
+                for span in result.doubtful
+            ]
+        ),
+        "Not played": _listed([_bars(span.bars) for span in result.unplayed]),
+        "Not the score": _listed([_span(*span) for span in result.unmatched]),
+        "Ambiguous": _listed(
+            [f"{_span(*span[:2])} fits as well from bar {span.other_measure}" for span in result.ambiguities]
+        ),
+    }
+    heading = " with ".join(names) if len(names) == 2 else result.title or "Alignment"
+    return "\n".join(map(one_line, [heading, *(f"  {name:<14}{text}" for name, text in lines.items() if text)]))
+
+
+def one_line(text: str) -> str:
+    """Users' text without the tabs, line breaks and control codes that would be taken for structure."""
+    return text if text.isprintable() else "".join(c if c.isprintable() or c in "\u200c\u200d" else " " for c in text)
+
+
+def clock(seconds: float) -> str:
+    minutes, tenths = divmod(round(seconds * 10), 600)
+    hours = f"{minutes // 60}:{minutes % 60:02}" if minutes >= 60 else minutes
+    return f"{hours}:{tenths / 10:04.1f}"
+
+
+def pass_text(pass_number: int) -> str:
+    return f" (pass {pass_number})" if pass_number > 1 else ""
+
+
+def _tempo(result: Result) -> str:
+    tempi = sorted(tempo for tempo in result.measures["tempo"].tolist() if not math.isnan(tempo))
+    return f"about {tempi[len(tempi) // 2]:.0f} quarters a minute" if tempi else ""
+
+
+def _pitch(result: Result) -> str:
+    shift, drift = result.transposition_semitones, result.drift_cents
+    key = f"{_count(abs(shift), 'semitone')} {'above' if shift > 0 else 'below'} the score" if shift else "as written"
+    text = f"{key}, A = {440 * 2 ** (result.tuning_cents / 1200):.1f} Hz"
+    if abs(drift) >= STEADY_CENTS:
+        text += f", {'rising' if drift > 0 else 'falling'} by {abs(drift):.0f} cents"
+    return text
+
+
+def _span(start_seconds: float, end_seconds: float) -> str:
+    return f"{clock(start_seconds)} to {clock(end_seconds)}"
+
+
+def _bars(bars: str) -> str:
+    return f"bars {bars}" if "-" in bars[1:] else f"bar {bars}"
+
+
+def _count(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _listed(items: Sequence[str], most: int = LISTED) -> str:
+    return ", ".join(items[:most]) + (f" and {len(items) - most} more" if len(items) > most else "")
