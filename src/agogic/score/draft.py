@@ -109,6 +109,7 @@ class Draft:
             " ".join(self.title.split()),
             tuple(sorted(lyrics, key=lambda syllable: syllable[:2])),
             {note: tuple(later) for note, later in tied.items()},
+            {ids[head]: int(heads["measure_index"][head]) for head in np.flatnonzero(~struck).tolist()},
         )
 
     def _measures(self) -> tuple[Measure, ...]:

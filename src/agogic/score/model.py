@@ -70,6 +70,7 @@ class Score:
     lyrics: tuple[Syllable, ...] = ()
     # Note index -> (id, quarters after the onset) of each later notehead of its tie chain.
     tied_noteheads: dict[int, tuple[tuple[str, float], ...]] = field(default_factory=dict)
+    tied_measures: dict[str, int] = field(default_factory=dict)  # Id -> measure index of each of those noteheads.
 
     @property
     def barline_quarters(self) -> np.ndarray:

@@ -1,0 +1,78 @@
+"""agogic info: a score's parts, measures and form, as they are read."""
+
+import argparse
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from agogic.score.model import Score
+
+MOST_ITEMS = 12
+NOTE_NAMES = ("C", "C#", "D", "Eb", "E", "F", "F#", "G", "Ab", "A", "Bb", "B")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("score", type=Path, metavar="SCORE", help="MIDI, MusicXML, MEI, Humdrum kern or ABC")
+    parser.add_argument("--number", type=int, metavar="N", help="which tune of a file that holds several")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from agogic.result.summary import one_line
+    from agogic.score.read import read_score
+
+    for label, text in _facts(read_score(arguments.score, number=arguments.number)):
+        print(f"{label:<10}{one_line(text)}")
+    return 0
+
+
+def _facts(score: "Score") -> Iterator[tuple[str, str]]:
+    from agogic.result.route import Route
+    from agogic.result.summary import clock
+    from agogic.score.timeline import unfold
+
+    measures, timeline = score.measures, unfold(score)
+    if score.title:
+        yield "Title", score.title
+    for index in range(len(score.parts)):
+        yield "" if index else "Parts", _part(score, index)
+    pickup = ", opening with a pickup" if measures[0].first_beat > 1 else ""
+    yield "Measures", f"{len(measures):,}, numbered {measures[0].number} to {measures[-1].number}{pickup}"
+    meters = groupby(measures, lambda measure: f"{measure.beats}/{measure.beat_unit}")
+    yield "Meter", _listing([f"{meter} from measure {next(run).number}" for meter, run in meters])
+    slowest, fastest = (f"{pick(tempo for _, tempo in score.tempi):.0f}" for pick in (min, max))
+    yield "Tempo", f"{slowest if slowest == fastest else f'{slowest} to {fastest}'} quarters a minute"
+    yield "Form", Route(measures, timeline.passages).form
+    if choices := list(_choices(score)):
+        yield "Choices", "; ".join(choices)
+    yield "Notes", f"{len(score.notes):,} written, {len(timeline.note_index):,} played in that form"
+    seconds = float(timeline.nominal_seconds(timeline.passage_quarters[-1:])[0])
+    yield "Length", f"{score.barline_quarters[-1]:g} quarters written, {clock(seconds)} played at that tempo"
+
+
+def _part(score: "Score", index: int) -> str:
+    pitches = score.notes["pitch"][score.notes["part"] == index]
+    pitched = pitches[pitches >= 0]
+    facts = [f"{len(pitches):,} note{'s' * (len(pitches) != 1)}"]
+    if len(pitched):
+        facts.append(" to ".join(f"{NOTE_NAMES[end % 12]}{end // 12 - 1}" for end in (pitched.min(), pitched.max())))
+    if len(pitched) < len(pitches):
+        facts.append(f"{len(pitches) - len(pitched):,} unpitched")
+    if verses := len({verse for note, verse, _, _ in score.lyrics if score.notes["part"][note] == index}):
+        facts.append(f"{verses} verse{'s' * (verses != 1)}")
+    return f"{index + 1} {score.parts[index].name}: {', '.join(facts)}"
+
+
+def _choices(score: "Score") -> Iterator[str]:
+    """Each measure after which a player may go more than one way."""
+    final = set(score.form.final_measures)
+    for index, successors in enumerate(score.form.successors):
+        ways = [score.measures[way].number for way in successors] + ["the end"] * (index in final)
+        if len(ways) > 1:
+            yield f"after {score.measures[index].number}, {' or '.join(ways)}"
+
+
+def _listing(items: list[str]) -> str:
+    more = f", and {len(items) - MOST_ITEMS:,} more changes" if len(items) > MOST_ITEMS else ""
+    return ", ".join(items[:MOST_ITEMS]) + more if len(items) > 1 else items[0].partition(" ")[0]

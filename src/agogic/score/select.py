@@ -1,0 +1,98 @@
+"""Some of a score's parts or measures. Positions, indices and ids stay those of the whole score."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby
+
+import numpy as np
+
+from agogic.errors import InputError
+from agogic.score.form import with_order
+from agogic.score.model import Form, Score
+
+Label = str | int
+
+
+def select(
+    score: Score, *, parts: Label | Sequence[Label] | None = None, measures: Label | Sequence[Label] | None = None
+) -> Score:
+    """`parts`: names, or numbers from 1, as a sequence or joined by commas.
+
+    `measures`: printed numbers, as "9-16", "9-", "-16", 9 or (9, 16). The form then starts at `form.order[0]`.
+    """
+    keep = np.ones(len(score.notes), bool)
+    form = score.form
+    if parts is not None:
+        keep &= np.isin(score.notes["part"], _part_indices(score, parts))
+    if measures is not None:
+        span = _measure_indices(score, measures)
+        keep &= (span.start <= score.notes["measure_index"]) & (score.notes["measure_index"] < span.stop)
+        form = _form_within(form, span)
+    if not keep.any():
+        raise InputError(f"{score.name}: the chosen parts and measures have no notes")
+    new_index = {old: new for new, old in enumerate(np.flatnonzero(keep).tolist())}
+    return replace(
+        score,
+        notes=score.notes[keep],
+        note_ids=tuple(score.note_ids[old] for old in new_index),
+        form=form,
+        lyrics=tuple(s._replace(note_index=new_index[s.note_index]) for s in score.lyrics if keep[s.note_index]),
+        tied_noteheads={new_index[old]: heads for old, heads in score.tied_noteheads.items() if keep[old]},
+    )
+
+
+def _part_indices(score: Score, parts: Label | Sequence[Label]) -> list[int]:
+    names = [part.name.casefold() for part in score.parts]
+    if isinstance(parts, str):
+        parts = [parts] if parts.strip().casefold() in names else re.split("[,;]", parts.strip(",; "))
+    indices = []
+    for label in parts if isinstance(parts, Sequence) else [parts]:
+        wanted = " ".join(str(label).casefold().split())
+        exact = [index for index, name in enumerate(names) if wanted in (str(index + 1), name)]
+        partial = [index for index, name in enumerate(names) if wanted in name and not wanted.isdecimal()]
+        if not exact and (not wanted or len(partial) != 1):
+            listing = ", ".join(f"{index} {part.name}" for index, part in enumerate(score.parts, 1))
+            cause = "several parts match" if wanted and partial else "there is no part"
+            raise InputError(f"{score.name}: {cause} {str(label).strip()!r}; the parts are {listing}")
+        indices += exact or partial
+    return indices
+
+
+def _measure_indices(score: Score, measures: Label | Sequence[Label]) -> range:
+    """Where the numbering starts again, the first measure so numbered is meant."""
+    numbers = [measure.number for measure in score.measures]
+    if isinstance(measures, range):
+        measures = [*measures[:1], *measures[-1:]]
+    elif isinstance(measures, str) or not isinstance(measures, Sequence):
+        measures = re.split(r"-|\u2013|:|\.\.", str(measures))
+    labels = [str(label).strip() for label in measures]
+    if len(labels) not in (1, 2) or not any(labels):
+        raise InputError(f"{score.name}: give the measures as FIRST-LAST, such as 9-16")
+    for label in filter(None, labels):
+        if label not in numbers:
+            raise InputError(f"{score.name}: there is no measure {label}; they run from {numbers[0]} to {numbers[-1]}")
+    first = numbers.index(labels[0]) if labels[0] else 0
+    if not labels[-1]:
+        return range(first, len(numbers))
+    if labels[-1] not in numbers[first:]:
+        raise InputError(f"{score.name}: measure {labels[-1]} comes before measure {labels[0]}")
+    stop = numbers.index(labels[-1], first)
+    while stop < len(numbers) and numbers[stop] == labels[-1]:  # A repeat sign may split a measure in two.
+        stop += 1
+    return range(first, stop)
+
+
+def _form_within(form: Form, span: range) -> Form:
+    """Keep the steps inside the span. Its reading is the whole score's fullest unbroken stay in it."""
+    stays = [list(stay) for inside, stay in groupby(form.order, span.__contains__) if inside]
+    order = max(reversed(stays), key=lambda stay: len(set(stay)), default=list(span))
+    if form.order[-len(order) :] != tuple(order):
+        order = order[: len(order) - order[::-1].index(max(order))]  # Not on into a repeat that the span cuts off.
+    successors = tuple(
+        tuple(choice for choice in choices if choice in span and index in span)
+        for index, choices in enumerate(form.successors)
+    )
+    final = {*form.final_measures}
+    exits = [index for index in span if index in final or max(form.successors[index], default=0) >= span.stop]
+    return with_order(Form(successors, tuple(sorted({*exits, span[-1]})), ()), order)
