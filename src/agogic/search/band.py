@@ -12,6 +12,8 @@ import numpy as np
 
 from agogic.search.compiled import kernel
 
+MAX_CELLS = 40_000_000  # A search of this many takes about 1 GB.
+
 
 class Band(NamedTuple):
     first: np.ndarray  # Each boundary's earliest frame.
@@ -45,6 +47,12 @@ def band_between(earliest: np.ndarray, latest: np.ndarray, frames: int) -> Band:
     first = nearest_path(np.floor(earliest), frames)
     last = np.maximum(first, frames - nearest_path(frames - np.ceil(latest[::-1]), frames)[::-1])
     return Band(first, np.r_[0, np.cumsum(last - first + 1)])
+
+
+def band_around(path: np.ndarray, reach_frames: float) -> Band:
+    """The cells within reach of a path, or as many of them as MAX_CELLS allows."""
+    reach_frames = min(reach_frames, MAX_CELLS / 2 / len(path))
+    return band_between(path - reach_frames, path + reach_frames, path[-1])
 
 
 def nearest_path(boundaries: np.ndarray, frames: int) -> np.ndarray:
@@ -97,3 +105,17 @@ def _linear_costs(first: np.ndarray, offsets: np.ndarray, sums: np.ndarray, chan
                 for cell in range(len(row)):
                     row[cell] += change * column[cell]
     return costs
+
+
+@kernel
+def weighted_sums(first: np.ndarray, offsets: np.ndarray, sums: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Boundaries by features: the prefix sums at each boundary's cells, added up with these cells' weights."""
+    totals = np.zeros((len(first), len(sums)))
+    for boundary in range(len(first)):
+        row = weights[offsets[boundary] : offsets[boundary + 1]]
+        for feature in range(len(sums)):
+            column, total = sums[feature, first[boundary] :], 0.0
+            for cell in range(len(row)):
+                total += row[cell] * column[cell]
+            totals[boundary, feature] = total
+    return totals

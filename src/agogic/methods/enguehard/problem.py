@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from agogic.audio.level import sounding_span_seconds
-from agogic.audio.mel import mel_spectrogram
+from agogic.audio.mel import mel_bank
+from agogic.audio.recording import Recording
+from agogic.audio.spectra import folded_spectra
 from agogic.evidence.ridge import Classifier
 from agogic.methods import cuts
 from agogic.methods.base import Timing
@@ -13,14 +15,14 @@ from agogic.methods.enguehard.settings import Settings
 from agogic.methods.learning import Pair
 from agogic.score.concurrencies import Concurrencies, concurrencies_of
 from agogic.score.timeline import unfold
-from agogic.search.band import band_between, linear_costs, nearest_path, prefix_sums
+from agogic.search.band import band_around, linear_costs, nearest_path, prefix_sums
 from agogic.search.convex import Convex, Path, Quadratic, cheapest_path
 
 HOP_SECONDS = 0.08
+WINDOW_SAMPLES = 1024
 BANDS = 40
 HIGHEST_HZ = 4000.0  # Higher bands tell little about pitch.
 LEAST_REACH_SECONDS = 20.0
-MAX_CELLS = 40_000_000  # The reach narrows to keep to this, which bounds a search's memory at about 1 GB.
 EDGE_REST_SECONDS = 2.0  # The score gives the rests at either end no length, so they are held no tighter than this.
 
 Sound = Classifier | np.ndarray  # What is learnt: the classifier (W, b), or the classes' mean features Q.
@@ -40,9 +42,7 @@ class Problem:
         self.settings = settings
         self.templates = _encoded(self.concurrencies.counts, pitches, settings.encoding)
         self.expected = nearest_path(self.stretched, frames)
-        reach = max(settings.reach * frames, LEAST_REACH_SECONDS / HOP_SECONDS)
-        reach = min(reach, MAX_CELLS / 2 / len(self.expected))
-        self.band = band_between(self.expected - reach, self.expected + reach, frames)
+        self.band = band_around(self.expected, max(settings.reach * frames, LEAST_REACH_SECONDS / HOP_SECONDS))
         self.lengths = np.maximum(np.diff(self.stretched), 1)
         scales = self.lengths.copy()
         scales[[0, -1]] = np.maximum(scales[[0, -1]], EDGE_REST_SECONDS / HOP_SECONDS)
@@ -118,15 +118,19 @@ class Problem:
 
 
 def problem_of(pair: Pair) -> Problem:
-    features = mel_spectrogram(pair.recording, bands=BANDS, highest_hz=HIGHEST_HZ, hop_seconds=HOP_SECONDS).astype(
-        np.float64
-    )
-    features /= np.maximum(np.linalg.norm(features, axis=1, keepdims=True), np.finfo(np.float32).tiny)
+    features = _features(pair.recording)
     timeline, span = unfold(pair.score), sounding_span_seconds(pair.recording)
     concurrencies = concurrencies_of(timeline, span[1] - span[0], 1.1 * HOP_SECONDS)
     cuts.check_length(pair.recording.name, len(features), concurrencies)
     stretched = cuts.boundaries_of(concurrencies.stretched_seconds(span), HOP_SECONDS, len(features))
     return Problem(pair.recording.name, features, concurrencies, stretched, cuts.pair_labels(pair, timeline))
+
+
+def _features(recording: Recording) -> np.ndarray:
+    bank = mel_bank(BANDS, highest_hz=HIGHEST_HZ, window_samples=WINDOW_SAMPLES, rate_hz=recording.rate_hz)
+    hop_samples = round(HOP_SECONDS * recording.rate_hz)
+    mel = folded_spectra(recording.samples, bank, window_samples=WINDOW_SAMPLES, hop_samples=hop_samples).astype(float)
+    return mel / np.maximum(np.linalg.norm(mel, axis=1, keepdims=True), np.finfo(np.float32).tiny)
 
 
 def _encoded(counts: np.ndarray, pitches: np.ndarray, encoding: str) -> np.ndarray:
