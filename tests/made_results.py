@@ -50,7 +50,8 @@ def timing_of(score, passages=None, *, lead_seconds=1.0, quarter_seconds=0.5, br
 
 def alignment_of(timing, *, samples=None, start_seconds=0.0, score_path=None, audio_path=None):
     if samples is None:
-        samples = np.full(round((timing.knot_seconds[-1] + 1) * RATE_HZ), 0.1, np.float32)
+        hum = 0.1 * np.sqrt(2) * np.sin(np.arange(20) * np.pi / 10)  # At -20 dB.
+        samples = np.resize(hum.astype(np.float32), round((timing.knot_seconds[-1] + 1) * RATE_HZ))
     inputs = Inputs.of(timing.timeline.score, score_path, audio_path)
     if audio_path is None:
         inputs.held_samples = (samples, RATE_HZ)

@@ -44,6 +44,8 @@ def main(words: Sequence[str] | None = None) -> int:
         # The reader, such as `head`, has had enough. Python would complain again on closing the stream.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
+    except OSError as error:
+        return _fail(f"{error.filename or 'standard output'}: {(error.strerror or str(error)).lower()}", BAD_INPUT)
     return status
 
 

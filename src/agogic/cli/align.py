@@ -7,7 +7,8 @@ from pathlib import Path
 from agogic.cli import options
 from agogic.cli.export import deliver
 from agogic.cli.progress import progress_bar
-from agogic.export import check_outputs
+from agogic.errors import InputError, MismatchError
+from agogic.export import check_outputs, ending_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,14 +24,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     check_outputs(arguments.outputs, [arguments.score, arguments.audio, arguments.anchors, arguments.model])
+    if any(ending_of(path) in (".vtt", ".lrc") for path in arguments.outputs):
+        _check_lyrics(arguments)
     from agogic.api import align
 
     with progress_bar() as progress:
         keywords = options.align_keywords(arguments)
-        alignment = align(arguments.score, arguments.audio, anchors=arguments.anchors, progress=progress, **keywords)
+        try:
+            alignment = align(
+                arguments.score, arguments.audio, anchors=arguments.anchors, progress=progress, **keywords
+            )
+        except MismatchError as error:
+            raise MismatchError(f"{error}; --force writes a result anyway") from error
     deliver(alignment, arguments)
     if not arguments.quiet:
         print(alignment.summary(), file=sys.stderr)
         if arguments.outputs:
             print(f"Wrote {', '.join(map(str, arguments.outputs))}", file=sys.stderr)
     return 0
+
+
+def _check_lyrics(arguments: argparse.Namespace) -> None:
+    from agogic.result.inputs import Inputs
+
+    chosen = Inputs(number=arguments.number, parts=arguments.parts, measures=arguments.measures)
+    if not chosen.read_score(arguments.score).lyrics:
+        raise InputError(f"{arguments.score}: no lyrics, so there is no .vtt or .lrc to write")

@@ -11,6 +11,7 @@ from agogic.score.read import read_score
 from agogic.score.timeline import Timeline, passages_of, unfold
 
 SCORE_PATH = Path(__file__).with_name("minuet.musicxml")
+INPUT_NAMES = (SCORE_PATH.name, "minuet.wav")
 RATE_HZ = 22_050
 MEASURE_ORDER = (*range(16), *range(32))
 QUARTER_SECONDS = 0.43
@@ -44,16 +45,10 @@ def perform() -> Performance:
     return Performance(timeline, onsets, normalised(samples))
 
 
-def input_files() -> dict[str, bytes]:
-    """The score, then the recording, by file name."""
-    return {SCORE_PATH.name: SCORE_PATH.read_bytes(), "minuet.wav": wav_file(perform().samples, rate_hz=RATE_HZ)}
-
-
 def write_inputs(folder: PathLike) -> tuple[Path, Path]:
     """Write the score and the recording, and return their paths."""
-    files = input_files()
-    for name, content in files.items():
-        with atomic_write(Path(folder, name)) as file:
+    score, audio = (Path(folder, name) for name in INPUT_NAMES)
+    for path, content in ((score, SCORE_PATH.read_bytes()), (audio, wav_file(perform().samples, rate_hz=RATE_HZ))):
+        with atomic_write(path) as file:
             file.write(content)
-    score, audio = (Path(folder, name) for name in files)
     return score, audio

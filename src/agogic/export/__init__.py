@@ -38,15 +38,15 @@ def check_outputs(paths: Sequence[PathLike], inputs: Iterable[PathLike | None] =
 def save(result: "Result", paths: Sequence[PathLike], *, by: str | None = None, sound: str = "clicks") -> None:
     """Write every file or, if one cannot be made, none."""
     check_outputs(paths, result.inputs.paths)
-    contents = {os.fspath(path): _content(result, path, by, sound) for path in paths}
+    contents = {os.fspath(path): content(result, path, by=by, sound=sound) for path in paths}
     with ExitStack() as stack:
-        for path, content in contents.items():
+        for path, data in contents.items():
             file = stack.enter_context(atomic_write(path))
-            file.write(encode(content) if isinstance(content, str) else content)
+            file.write(encode(data) if isinstance(data, str) else data)
             file.flush()  # A full disk must show before the first file takes its name.
 
 
-def _content(result: "Result", path: PathLike, by: str | None, sound: str) -> str | bytes:
+def content(result: "Result", path: PathLike, *, by: str | None = None, sound: str = "clicks") -> str | bytes:
     match ending_of(path):
         case ".csv":
             from agogic.export.tables import csv_text
@@ -83,7 +83,7 @@ def _content(result: "Result", path: PathLike, by: str | None, sound: str) -> st
         case ".lrc":
             from agogic.export.lyrics import lrc_text
 
-            return lrc_text(result)
+            return lrc_text(result, word_times=by == "note")
         case ".wav":
             from agogic.export.sound import wav_bytes
 

@@ -21,6 +21,8 @@ from agogic.version import __version__
 FORMAT = "agogic alignment"
 FORMAT_VERSION = 1
 LARGEST_BYTES = 1_000_000_000
+LATEST_SECONDS = 1e6
+FARTHEST_QUARTERS = 1e9
 
 _SCALARS = {
     "title": str,
@@ -79,7 +81,10 @@ def read_json(kind: type[Kind], path: PathLike) -> Kind:
     try:
         if document["format_version"] > FORMAT_VERSION:
             raise InputError(f"{path}: written by a later agogic ({document['agogic_version']}); upgrade to open it")
-        return _result(kind, document, Path(os.path.realpath(path)))
+        with np.errstate(all="raise"):
+            result = _result(kind, document, Path(os.path.realpath(path)))
+            _check(result)
+        return result
     except KeyError as error:
         raise InputError(f"{path}: the alignment is damaged: it has no {error}") from error
     except (TypeError, ValueError, IndexError, AttributeError, ArithmeticError) as error:
@@ -100,11 +105,7 @@ def _result(kind: type[Kind], document: dict[str, Any], path: Path) -> Kind:
     played_quarters = np.array(document["note_played_quarters"], dtype=float)
     fields: dict[str, Any] = {name: convert(document[name]) for name, convert in _SCALARS.items()}
     fields |= {name: _records(span, document[name]) for name, span in _SPANS.items()}
-    fields |= {name: _table(document[name], dtype, len(route.measures)) for name, dtype in _TABLES.items()}
-    if not 0 < len(played_quarters) == len(fields["notes"]) or not np.isfinite(played_quarters).all():
-        raise ValueError("some notes have no played position")
-    if not knots.size or not np.isfinite(knots).all():
-        raise ValueError("the time map has gaps")
+    fields |= {name: _table(document[name], dtype) for name, dtype in _TABLES.items()}
     return kind(
         options=options,
         inputs=inputs,
@@ -113,6 +114,32 @@ def _result(kind: type[Kind], document: dict[str, Any], path: Path) -> Kind:
         note_played_quarters=played_quarters,
         **fields,
     )
+
+
+def _check(result: Result) -> None:
+    """What the outputs rely on."""
+    route, time_map = result.route, result.time_map
+    tables = (result.notes, result.beats, result.measures)
+    times = [table[name] for table in tables for name in ("seconds", "end_seconds")]
+    times += [time_map.seconds, *result.unmatched, *(span[:2] for span in result.ambiguities)]
+    times += [(result.start_seconds, result.end_seconds), *(span[2:] for span in result.doubtful)]
+    if not (np.abs(np.concatenate(times)) < LATEST_SECONDS).all():
+        raise ValueError("a time is missing or impossible")
+    positions = [table[name] for table in tables for name in ("quarter", "beat")]
+    positions += [time_map.quarters, result.note_played_quarters, route.barline_quarters, route.passage_quarters]
+    if not (np.abs(np.concatenate([*positions, route.first_beats])) < FARTHEST_QUARTERS).all():
+        raise ValueError("a position is missing or impossible")
+    if not all(0 < number < FARTHEST_QUARTERS for m in route.measures for number in (m.beats, m.beat_unit)):
+        raise ValueError("a time signature is impossible")
+    if not (len(time_map.seconds) and abs(result.transposition_semitones) + abs(result.tuning_cents) / 100 < 128):
+        raise ValueError("the time map or the pitch is impossible")
+    place = ["measure_index", "pass"]
+    if (
+        len(result.note_played_quarters) != len(result.notes)
+        or (route.visits["length_quarters"] < 0).any()
+        or not np.array_equal(result.measure_visits()[place], result.measures[place])
+    ):
+        raise ValueError("its tables do not follow its passages")
 
 
 def _record(record: Any, values: Any) -> Any:
@@ -139,17 +166,13 @@ def _columns(table: np.ndarray) -> dict[str, np.ndarray]:
     return columns
 
 
-def _table(columns: dict[str, list[Any]], dtype: np.dtype, measure_count: int) -> np.ndarray:
+def _table(columns: dict[str, list[Any]], dtype: np.dtype) -> np.ndarray:
     table = np.zeros(len(columns["seconds"]), dtype)
     for name in dtype.names or ():
         column = columns[name]
         if name == "pitch":
             column = [UNPITCHED if pitch is None else pitch for pitch in column]
         table[name] = list(map(str, column)) if dtype[name].hasobject else column
-    if not np.isfinite([table[name] for name in ("seconds", "end_seconds", "quarter", "beat")]).all():
-        raise ValueError("a row has no time or position")
-    if ((table["measure_index"] < 0) | (table["measure_index"] >= measure_count)).any():
-        raise ValueError("a row lies in no measure")
     return table
 
 

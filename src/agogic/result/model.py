@@ -17,6 +17,7 @@ _TIMES = [("seconds", "f8"), ("end_seconds", "f8")]
 POSITION = np.dtype(_PLACE)
 NOTE_ROW = np.dtype([*_TIMES, ("pitch", "i2"), *_PLACE, ("part", "O"), ("note_id", "O"), ("confidence", "f8")])
 SPAN_ROW = np.dtype([*_TIMES, *_PLACE, ("confidence", "f8"), ("tempo", "f8"), ("loudness", "f8")])
+TIED_HEAD = np.dtype([("row", "i4"), ("note_id", "O"), ("seconds", "f8"), ("pass", "i4")])
 TABLES = {"note": "notes", "beat": "beats", "measure": "measures"}
 # Tables are rounded when they are made, so that every output of one result gives the same numbers.
 DECIMALS = {"seconds": 4, "end_seconds": 4, "quarter": 5, "beat": 5, "confidence": 3, "tempo": 2, "loudness": 1}
@@ -100,6 +101,37 @@ class Result:
         if by not in TABLES:
             raise InputError(f"{by}: no such table; choose from {', '.join(TABLES)}")
         return getattr(self, TABLES[by])
+
+    def measure_visits(self) -> np.ndarray:
+        """For each row of `measures`, its row of `route.visits`."""
+        return self.route.visits[self.route.visit_at(self.note_played_quarters.min()) :][: len(self.measures)]
+
+    def visit_index(self) -> np.ndarray:
+        """For each row of `notes`, its place in `route.visits`."""
+        index = self.route.visit_at(self.note_played_quarters)
+        visits = self.route.visits[index]
+        # A grace note may start in the measure before its own.
+        inside = (visits["measure_index"] == self.notes["measure_index"]) & (visits["pass"] == self.notes["pass"])
+        return np.minimum(index + ~inside, len(self.route.visits) - 1)
+
+    def tied_noteheads(self) -> np.ndarray:
+        """Of TIED_HEAD: each later notehead of a tie that the performance came through, in order within each row."""
+        score, route = self.inputs.score(), self.route
+        links = [
+            (row, note_id, quarters, score.tied_measures[note_id])
+            for row, note in enumerate(self.note_index().tolist())
+            for note_id, quarters in score.tied_noteheads.get(note, ())
+        ]
+        heads = np.array(links, [("row", "i4"), ("note_id", "O"), ("quarters", "f8"), ("measure_index", "i4")])
+        own = route.visits[self.visit_index()[heads["row"]]]
+        played = own["played_quarter"] + self.notes["quarter"][heads["row"]] - own["quarter"] + heads["quarters"]
+        visits = route.visits[route.visit_at(played)]
+        table = np.zeros(len(heads), TIED_HEAD)
+        table["row"], table["note_id"], table["pass"] = heads["row"], heads["note_id"], visits["pass"]
+        table["seconds"] = self.time_map.start_seconds(played)
+        # A note may be tied into both endings, of which a pass takes one; or the playing may break off first.
+        sounding = table["seconds"] < self.notes["end_seconds"][heads["row"]]
+        return table[sounding & (visits["measure_index"] == heads["measure_index"])]
 
     def note_index(self) -> np.ndarray:
         """For each row of `notes`, its place in the notes of `inputs.score()`."""

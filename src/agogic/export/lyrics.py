@@ -1,0 +1,51 @@
+"""Lyrics as WebVTT subtitles and as LRC."""
+
+from html import escape
+
+from agogic.export.verses import sung_lines
+from agogic.result.model import Result
+from agogic.result.summary import one_line
+
+CLEAR_SECONDS = 1.5  # LRC has no end times, so a longer rest gets an empty line.
+_NO_TAGS = str.maketrans("[]<>", "()\u2039\u203a")  # LRC cannot escape these.
+
+
+def vtt_text(result: Result) -> str:
+    """A cue for each line, with each syllable's time inside it."""
+    lines = sung_lines(result)
+    cues = ["WEBVTT"]
+    for line, following in zip(lines, [*lines[1:], None], strict=True):
+        starts = [round(syllable.start_seconds * 1000) for syllable in line]
+        end_seconds = min(line[-1].end_seconds, following[0].start_seconds) if following else line[-1].end_seconds
+        end = max(round(end_seconds * 1000), starts[-1] + 1)
+        text = "".join(
+            (f"<{_vtt_time(start)}>" if start > before else "") + escape(syllable.text, quote=False)
+            for syllable, start, before in zip(line, starts, [starts[0], *starts], strict=False)
+        )
+        cues.append(f"{_vtt_time(starts[0])} --> {_vtt_time(end)}\n{text.strip()}")
+    return "\n\n".join(cues) + "\n"
+
+
+def lrc_text(result: Result, *, word_times: bool) -> str:
+    lines = sung_lines(result)
+    rows = [f"[ti:{one_line(result.title).translate(_NO_TAGS)}]"] if result.title else []
+    for line, following in zip(lines, [*lines[1:], None], strict=True):
+        text = ""
+        for syllable in line:
+            if word_times and text.endswith(" "):
+                text += f"<{_lrc_time(syllable.start_seconds)}>"
+            text += syllable.text.translate(_NO_TAGS)
+        rows.append(f"[{_lrc_time(line[0].start_seconds)}]{text.strip()}")
+        if not following or following[0].start_seconds > line[-1].end_seconds + CLEAR_SECONDS:
+            rows.append(f"[{_lrc_time(line[-1].end_seconds)}]")
+    return "\n".join(rows) + "\n"
+
+
+def _vtt_time(milliseconds: int) -> str:
+    minutes, rest = divmod(milliseconds, 60_000)
+    return f"{minutes // 60:02}:{minutes % 60:02}:{rest / 1000:06.3f}"
+
+
+def _lrc_time(seconds: float) -> str:
+    minutes, hundredths = divmod(round(seconds * 100), 6000)
+    return f"{minutes:02}:{hundredths / 100:05.2f}"

@@ -1,0 +1,56 @@
+"""The performance as a Verovio timemap, which players built on Verovio follow."""
+
+import json
+from collections import defaultdict
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from agogic.result.model import Result
+
+
+def timemap_text(result: Result) -> str:
+    """A repeated note keeps its id, since the engraving has it once."""
+    instants: dict[int, dict[str, Any]] = defaultdict(dict)
+    notes = result.notes
+    starts, ends = (_milliseconds(notes[name]) for name in ("seconds", "end_seconds"))
+    ties = _tied_on(result)
+    rows = zip(notes["note_id"].tolist(), starts, ends, result.note_played_quarters.round(5).tolist(), strict=True)
+    for row, (note_id, start, end, played) in enumerate(rows):
+        instants[start].setdefault("qstamp", max(played, 0))
+        for later_id, handover, later_end in ties.get(row, ()):
+            handover = max(handover, start + 1)
+            _sound(instants, note_id, start, handover)
+            note_id, start, end = later_id, handover, later_end
+        _sound(instants, note_id, start, max(end, start + 1))
+
+    tempi = result.measures[result.measures["tempo"] > 0]
+    times = sorted(instants)
+    at = np.minimum(np.searchsorted(times, _milliseconds(tempi["seconds"])), len(times) - 1)
+    for (_, before), (place, tempo) in pairwise([(0, None), *zip(at.tolist(), tempi["tempo"].tolist(), strict=True)]):
+        if tempo != before:
+            instants[times[place]]["tempo"] = tempo
+    between = result.time_map.played_quarters(np.array(times) / 1000).round(3).tolist()
+    quarters = np.maximum.accumulate([instants[t].pop("qstamp", q) for t, q in zip(times, between, strict=True)])
+    entries = [{"tstamp": t, "qstamp": q, **instants[t]} for t, q in zip(times, quarters.tolist(), strict=True)]
+    return json.dumps(entries) + "\n"
+
+
+def _sound(instants: dict[int, dict[str, Any]], note_id: str, start: int, end: int) -> None:
+    instants[start].setdefault("on", []).append(note_id)
+    instants[end].setdefault("off", []).append(note_id)
+
+
+def _tied_on(result: Result) -> dict[int, list[tuple[str, int, int]]]:
+    """By row: the id, start and end of each later notehead of a tie that the performance came through."""
+    ties = defaultdict(list)
+    heads = result.tied_noteheads()
+    ends = _milliseconds(result.notes["end_seconds"][heads["row"]])
+    for head, start, end in zip(heads[["row", "note_id"]].tolist(), _milliseconds(heads["seconds"]), ends, strict=True):
+        ties[head[0]].append((head[1], start, end))
+    return ties
+
+
+def _milliseconds(seconds: np.ndarray) -> list[int]:
+    return np.round(seconds * 1000).astype(int).tolist()
