@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from shared_data import shared_path
 
+from agogic.cli import main
 from agogic.corpus.evaluation import evaluate
 from agogic.errors import InputError
 
@@ -95,3 +96,20 @@ def test_agrees_with_the_reference_script(tmp_path, name):
             "unlisted_pct": figures.unlisted_percent,
             "invented_pct": figures.invented_percent,
         } == pytest.approx({"unlisted_pct": None, **wanted})
+
+
+def test_the_command_prints_each_recording_and_the_set(tmp_path, capsys):
+    evaluated(tmp_path, [(0, 1, 60), (1, 2, 62)], [(0, 1.02, 60, 0), (1, 2.1, 62, 0)])
+    write(tmp_path / "manifest.csv", "case,truth", [("a", "truth.csv"), ("=b", "truth.csv")])
+    words = ["evaluate", str(tmp_path / "manifest.csv"), str(tmp_path / "results"), "--tolerances", "30"]
+    assert main(words) == 0
+    printed = capsys.readouterr()
+    assert printed.out.splitlines() == [
+        "case   mean_ms  median_ms  within30_pct  unlisted_pct",
+        "a         60.0       60.0          50.0           0.0",
+        "=b     10000.0    10000.0           0.0         100.0",
+        "(all)   5030.0     5030.0          25.0          50.0",
+    ]
+    assert "=b.csv: missing" in printed.err
+    assert main([*words, "--csv"]) == 0
+    assert capsys.readouterr().out.splitlines()[2] == "'=b,10000.000,10000.000,0.000,100.000"

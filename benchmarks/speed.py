@@ -1,0 +1,45 @@
+"""One piano recording of 4 to 5 minutes through each aligner: the whole process, with compiled code cached."""
+
+import argparse
+
+from bench import Bench, minutes_of, nearest_in_length
+from report import at_least, at_most, print_table, print_targets
+from timed import AGOGIC, median_run, succeeded, timed
+
+from agogic.corpus.manifest import Case
+
+MINUTES = 4.5
+TIMES_AS_FAST = {"synctoolbox": 10, "librosa": 3}
+MOST_MIB = 350
+
+
+def add_arguments(group: argparse._ArgumentGroup) -> None:
+    group.add_argument("--runs", type=int, default=5, metavar="N", help="agogic's, of which the median counts")
+    group.add_argument("--peer-runs", type=int, default=1, metavar="N", help="each peer's")
+
+
+def run(bench: Bench) -> None:
+    cases = bench.cases(bench.set_names(["asap"])[0])
+    case, shortest = nearest_in_length(cases, MINUTES), nearest_in_length(cases, 0)
+    bench.work.mkdir(parents=True, exist_ok=True)
+
+    def command(aligner: str, case: Case) -> list[object]:
+        if aligner == "agogic":
+            return [*AGOGIC, "align", case.score, case.audio, "-o", bench.work / "speed.csv", *bench.method]
+        return [*bench.peer_command(aligner), "--one", case.score, case.audio, bench.work / "speed.csv"]
+
+    costs = {}
+    for aligner in ("agogic", *bench.options.peers):
+        succeeded(timed(*command(aligner, shortest)))  # Fills its caches.
+        runs = bench.options.runs if aligner == "agogic" else bench.options.peer_runs
+        costs[aligner] = median_run([timed(*command(aligner, case)) for _ in range(runs)])
+    ratios = {aligner: cost.wall_seconds / costs["agogic"].wall_seconds for aligner, cost in costs.items()}
+    print_table(
+        f"Whole process on {case.name}, {minutes_of(case):.1f} minutes",
+        ["aligner", "wall s", "CPU s", "peak MiB", "times agogic's wall"],
+        ([name, cost.wall_seconds, cost.cpu_seconds, cost.peak_mib, ratios[name]] for name, cost in costs.items()),
+    )
+    rows = [
+        [f"times as fast as {peer}", *at_least(ratios[peer], n)] for peer, n in TIMES_AS_FAST.items() if peer in costs
+    ]
+    print_targets("Speed", [*rows, ["peak MiB", *at_most(costs["agogic"].peak_mib, MOST_MIB)]])

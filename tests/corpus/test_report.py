@@ -1,0 +1,28 @@
+import re
+from pathlib import Path
+
+from agogic.corpus.outcomes import Batch, Outcome
+from agogic.corpus.report import report_html
+
+
+def page(*outcomes):
+    return report_html(Batch(Path("results"), outcomes, (".csv",)))
+
+
+def test_worst_first():
+    html = page(
+        Outcome("sure", "aligned", confidence=0.99),
+        Outcome("waiting", "pending"),
+        Outcome("unsure", "aligned", confidence=0.4),
+        Outcome("other", "mismatch", "not this score"),
+        Outcome("broken", "failed", "empty"),
+    )
+    assert re.findall(r'<th scope="row">(\w+)', html) == ["broken", "other", "unsure", "sure", "waiting"]
+    assert re.findall(r'href="\./(\w+)', html) == ["unsure", "sure"]
+
+
+def test_users_text_is_not_markup():
+    text = '"><b>'
+    html = page(Outcome(text, "aligned", text, form=text, doubtful_bars=text, unplayed_bars=text))
+    assert "<b>" not in html
+    assert html.count("&quot;&gt;&lt;b&gt;") == 5
