@@ -16,6 +16,7 @@ from agogic.reading import FilePath, decode_text, read_bytes
 
 SEPARATORS = ",;\t|"
 HEADER_SEARCH_ROWS = 50
+SPREADSHEET_SIGNATURES = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
 _PLAIN = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?P<group>[,.' \u00a0\u202f])\d{3}((?P=group)\d{3})*((?!(?P=group))[.,]\d+)?")
 _EITHER = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")  # 1,234: decimals or thousands?
@@ -111,7 +112,10 @@ def read_table(path: FilePath, required: Sequence[str], optional: Sequence[str] 
 
     Other columns, empty rows, and anything above the header are left out.
     """
-    text = decode_text(read_bytes(path, limits.TABLE_BYTES), path)
+    data = read_bytes(path, limits.TABLE_BYTES)
+    if data.startswith(SPREADSHEET_SIGNATURES):
+        raise InputError(f"{path}: a spreadsheet's own format; save it as CSV")
+    text = decode_text(data, path)
     separator, header_line = _find_header(text, required, path)
     rows = ((line, cells) for line, cells in _rows(text, separator, path) if line >= header_line)
     header = [_column_name(cell) for cell in next(rows)[1]]
@@ -143,10 +147,13 @@ def _find_header(text: str, required: Sequence[str], path: FilePath) -> tuple[st
 
 def _rows(text: str, separator: str, path: FilePath) -> Iterator[tuple[int, list[str]]]:
     """Each row that is not empty, with the line on which it starts."""
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+    lines = [*io.StringIO(text, newline=None), "\n"]
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     line = 1
     try:
         for row in reader:
+            if reader.line_num == len(lines) and line < len(lines):
+                raise csv.Error("a quotation mark is never closed")
             if any(cells := [cell.strip() for cell in row]):
                 yield line, cells
             line = reader.line_num + 1

@@ -10,7 +10,7 @@ from agogic import limits
 from agogic.audio.recording import Recording
 from agogic.errors import InputError
 
-OPPOSITE_CORRELATION = -0.5  # A channel below this against the loudest is turned over, lest the two cancel.
+CLEAR_CORRELATION = 0.5  # A channel that clearly opposes the loudest is turned over, lest the two cancel.
 CORRELATION_STRIDE = 61
 TURN_SECONDS = 0.05
 LOUDEST_SAMPLE = 1e12  # Far above unscaled 32-bit integers, yet safe to square.
@@ -37,7 +37,6 @@ class Mixdown:
         self._stop = round(min(self.end_seconds, 1e10) * source_hz)
         self._resampler = None if source_hz == rate_hz else soxr.ResampleStream(source_hz, rate_hz, 1)
         self._kept = bytearray()  # Grows in place, so that a long recording is never held twice.
-        self._products: np.ndarray | float = 0.0  # Of each channel with each other, so far.
         self._signs: np.ndarray | None = None
         self._heard = False
 
@@ -96,10 +95,11 @@ class Mixdown:
     def _mix(self, channels: Sequence[np.ndarray]) -> np.ndarray:
         sample = np.array([channel[::CORRELATION_STRIDE] for channel in channels], np.float64)
         sample -= sample.mean(axis=1, keepdims=True)
-        self._products = products = self._products + np.einsum("it,jt->ij", sample, sample)
-        powers = products.diagonal()
+        powers = np.square(sample).sum(axis=1)
         loudest = powers.argmax()
-        signs = np.where(products[loudest] < OPPOSITE_CORRELATION * np.sqrt(powers * powers[loudest]), -1, 1)
+        correlations = (sample * sample[loudest]).sum(axis=1) / np.sqrt(powers * powers[loudest])
+        earlier = 1 if self._signs is None else self._signs * self._signs[loudest]
+        signs = np.where(np.abs(correlations) > CLEAR_CORRELATION, np.sign(correlations), earlier)
         signs *= signs[0]
         mono = channels[0].copy()
         for index, channel in enumerate(channels[1:], 1):

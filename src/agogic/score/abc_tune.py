@@ -240,6 +240,9 @@ class Tune:
     def _ending(self, text: str) -> None:
         self.voice.end_measure()
         self.voice.open_ending = text.lstrip("[")
+        if text.lstrip("[").startswith("1"):
+            self.voice.before_endings = self.voice.last
+        self.voice.last = self.voice.before_endings or self.voice.last  # Its ties lead into every ending.
         add(self.voice.element("barline", location="left"), "ending", number=self.voice.open_ending, type="start")
 
 

@@ -68,6 +68,7 @@ class Voice:
         self.unsung: list[tuple[int, Event]] = []  # The notes that the next words belong to, with their measures.
         self.verse = 0
         self.open_ending = ""
+        self.before_endings: Event | None = None
 
     def element(self, tag: str, **attributes: str) -> ET.Element:
         self.measures[-1].append(element := ET.Element(tag, attributes))

@@ -1,6 +1,9 @@
 """Scores that other libraries turn into MusicXML or MEI."""
 
+import re
 import warnings
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 from agogic.errors import InputError
@@ -10,14 +13,27 @@ from agogic.score.isolation import isolated
 def humdrum_as_mei(text: str, name: str) -> bytes:
     if "**kern" not in text:
         raise InputError(f"{name}: this Humdrum file has no **kern spine")
-    # Empty lines are not Humdrum, but editors leave them.
-    lines = [line.rstrip() for line in text.splitlines() if line.strip()]
-    if not any(line.startswith("*-") for line in lines):
-        raise InputError(f"{name}: incomplete Humdrum file: no line of *- ends its spines")
-    mei = isolated(_convert_humdrum, "\n".join([*lines, ""]), name=name)
+    mei = isolated(_convert_humdrum, "".join(f"{line}\n" for line in _checked_lines(text, name)), name=name)
     if not mei:
-        raise InputError(f"{name}: not valid Humdrum; check that each line has one tab-separated field a spine")
+        raise InputError(f"{name}: not valid Humdrum")
     return mei.encode()
+
+
+def _checked_lines(text: str, name: str) -> Iterator[str]:
+    """Less the empty lines and trailing spaces that editors leave. Verovio dies on a line of the wrong width."""
+    spines = 0
+    for number, line in enumerate(map(str.rstrip, text.splitlines()), 1):
+        if line and not line.startswith("!!"):
+            fields = re.split("\t+", line)
+            spines = spines or len(fields) * line.startswith("**")
+            if len(fields) != spines:
+                raise InputError(f"{name}, line {number}: {len(fields)} tab-separated fields for {spines} spines")
+            joins = sum(pair == ("*v", "*v") for pair in pairwise(fields))
+            spines += fields.count("*^") + fields.count("*+") - fields.count("*-") - joins
+        if line:
+            yield line
+    if spines:
+        raise InputError(f"{name}: incomplete Humdrum file: no line of *- ends its spines")
 
 
 def _convert_humdrum(text: str) -> str:

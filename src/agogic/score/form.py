@@ -158,6 +158,7 @@ def _jumps(signs: Sequence[Signs], repeats: dict[int, Repeat]) -> dict[int, Jump
             for label in {"", sign.segno}:
                 segnos[label].append(index)
     fines = [index for index, sign in enumerate(signs) if sign.fine]
+    before_trios = [index - 1 for index, sign in enumerate(signs) if sign.trio_heading]
     to_codas = [index for index, sign in enumerate(signs) if sign.to_coda]
     before_coda_signs = [index - 1 for index, sign in enumerate(signs) if sign.coda]
     codas = [index for index, sign in enumerate(signs) if sign.coda or sign.coda_heading]
@@ -170,6 +171,8 @@ def _jumps(signs: Sequence[Signs], repeats: dict[int, Repeat]) -> dict[int, Jump
         else:
             continue
         fine = _last_within(fines, target, index)
+        if fine is None:  # Players know that a minuet's return stops short of its trio.
+            fine = _last_within(before_trios, target, index - 1)
         leave = _last_within(to_codas, target, index)
         if leave is None:
             leave = _last_within(before_coda_signs, target, index - 1)

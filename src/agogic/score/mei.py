@@ -1,6 +1,5 @@
 """MEI in common notation, as people encode it or as Verovio converts Humdrum to it."""
 
-import copy
 import re
 import xml.etree.ElementTree as ET
 from collections import defaultdict
@@ -8,7 +7,8 @@ from collections import defaultdict
 from agogic.errors import InputError
 from agogic.score.draft import GRACE, GRACE_IN_CHORD, ORDINARY, SNARE_DRUM, VELOCITIES, Draft, checked, meter_of
 from agogic.score.form import check_unfolded, form_of, with_order
-from agogic.score.mei_staff import ALTERS, XML_ID, Notehead, Staff, contents, reference
+from agogic.score.mei_staff import ALTERS, XML_ID, Notehead, Staff, reference
+from agogic.score.mei_text import choose_readings, fill_copies, keep_movement
 from agogic.score.model import UNPITCHED, Part, Score, Syllable
 from agogic.score.pitch import key_alters, sounding, sounding_key, steps_of
 from agogic.score.signs import ending_numbers
@@ -22,15 +22,18 @@ Place = tuple[int, float]  # A measure's index, and quarters into it.
 
 def read_mei(root: ET.Element, name: str, number: int | None) -> Score:
     """Read one movement. The tree is left holding only that, unexpanded, with the score's id on every notehead."""
-    movement = _keep_movement(root, name, number)
+    movement = keep_movement(root, name, number)
     reader = _Reader(Draft(name, _text(root.find("meiHead/fileDesc/titleStmt/title"))))
     try:
-        _fill_copies(movement)
+        choose_readings(movement)
+        fill_copies(movement)
         reader.walk(movement)
         reader.add_heads()
         form = form_of(reader.draft.signs(), name)
-        if movement.find(".//expansion") is not None and (order := reader.expand(movement)):
-            form = with_order(form, order)
+        # The list that Verovio makes up for MusicXML misses jumps and misplaces repeats.
+        made_up = any("from MusicXML" in _text(application) for application in root.iterfind("meiHead//application"))
+        if movement.find(".//expansion") is not None and not made_up:
+            form = with_order(form, reader.expand(movement))
     except (ValueError, OverflowError) as error:
         raise InputError(f"{name}{reader.place}: {error}") from error
     except RecursionError as error:
@@ -39,37 +42,6 @@ def read_mei(root: ET.Element, name: str, number: int | None) -> Score:
         parent[:] = [child for child in parent if child.tag != "expansion"]
     root.set("xmlns", NAMESPACE)
     return reader.draft.finish(form)
-
-
-def _keep_movement(root: ET.Element, name: str, number: int | None) -> ET.Element:
-    body = next(root.iterfind(".//music/body"), ET.Element("body"))
-    movements = body.findall(".//mdiv[score]")
-    if not movements:
-        raise InputError(f"{name}: this MEI file holds no <score>")
-    if number is None and len(movements) > 1:
-        raise InputError(f"{name}: the file has {len(movements)} movements; choose one with --number")
-    if not 0 <= (index := 0 if number is None else number - 1) < len(movements):
-        raise InputError(f"{name}: there is no movement {number}; the file has {len(movements)}")
-    body[:] = [movements[index]]
-    return movements[index]
-
-
-def _fill_copies(movement: ET.Element) -> None:
-    """Write out each element that only names the one it is a copy of."""
-    copies = movement.findall(".//*[@copyof]")
-    by_id = {element.get(XML_ID): element for element in movement.iter()} if copies else {}
-    room = 20 * len(by_id)
-    for element in copies:
-        if (original := by_id.get(reference(element, "copyof"))) is not None and not len(element):
-            twin = copy.deepcopy(original)
-            for inner in twin.iter():
-                inner.attrib.pop(XML_ID, None)
-                room -= 1
-            if room < 0:
-                raise ValueError("its copies of copies grow without bound")
-            element.attrib = twin.attrib | element.attrib
-            element.attrib.pop("copyof")
-            element.extend(twin)
 
 
 def _text(element: ET.Element | None) -> str:
@@ -93,7 +65,7 @@ class _Reader:
         self.by_id: defaultdict[str | None, list[Notehead]] = defaultdict(list)  # A chord's id names all its notes.
 
     def walk(self, parent: ET.Element) -> None:
-        for element in contents(parent):
+        for element in parent:
             first = self.draft.bar_count
             if element.tag == "measure":
                 self._measure(element)
@@ -110,10 +82,11 @@ class _Reader:
 
     def expand(self, section: ET.Element) -> list[int]:
         """The measures in the order that the encoder lists. A list with a type is an abridged one."""
-        if (expansion := min(section.findall("expansion"), key=lambda e: "type" in e.attrib, default=None)) is not None:
+        lists = section.findall("expansion")
+        if (expansion := min(lists, key=lambda listed: "type" in listed.attrib, default=None)) is not None:
             parts = [self.sections[key] for key in expansion.get("plist", "").split() if key in self.sections]
         else:
-            parts = [child for child in contents(section) if child in self.spans]
+            parts = [child for child in section if child in self.spans]
         order: list[int] = []
         for element in parts:
             order += self.spans[element] if element.find(".//expansion") is None else self.expand(element)
@@ -187,9 +160,8 @@ class _Reader:
             draft.bars[after].signs.opens_repeat |= measure.get(side) in ("rptstart", "rptboth")
             draft.bars[after - 1].signs.closes_repeat |= measure.get(side) in ("rptend", "rptboth")
         bar.signs.closes_section = measure.get("right") == "end"
-        children = _readings(measure)
-        spans = [child for child in children if child.tag == "tupletSpan"]
-        for child in children:
+        spans = measure.findall("tupletSpan")
+        for child in measure:
             if child.tag == "staffDef":
                 self._define(child)
             elif child.tag != "staff":
@@ -198,8 +170,7 @@ class _Reader:
                 raise ValueError(f"staff {child.get('n')} has no <staffDef>")
             else:
                 self.place = f", part {draft.parts[staff.part].name}{in_measure}"
-                layers = [layer for layer in _readings(child) if layer.tag == "layer"]
-                heads, length = staff.read(layers, index, self.meter, spans)
+                heads, length = staff.read(child.findall("layer"), index, self.meter, spans)
                 bar.length_quarters = max(bar.length_quarters, length)
                 self.heads += [(head, staff, staff.transposition) for head in heads]
         draft.bar_count += 1
@@ -299,9 +270,3 @@ class _Reader:
                     ends_word = syllables[-1].get("wordpos") not in ("i", "m") and syllables[-1].get("con") != "d"
                     verse_number = max(int(number[:4]), 1) if number.isdecimal() else 1
                     self.draft.lyrics.append(Syllable(len(self.draft.heads), verse_number, text, ends_word))
-
-
-def _readings(parent: ET.Element) -> list[ET.Element]:
-    """The children, with an editor's wrappers taken off."""
-    wrappers = ("app", "choice", "subst", "lem", "rdg", "corr", "sic", "reg", "orig", "add", "supplied", "unclear")
-    return [inner for child in contents(parent) for inner in (_readings(child) if child.tag in wrappers else [child])]

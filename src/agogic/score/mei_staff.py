@@ -9,7 +9,6 @@ from agogic.score.pitch import key_alters
 XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
 LONG_NOTES = {"maxima": 32.0, "long": 16.0, "breve": 8.0}
 ALTERS = {"n": 0, "s": 1, "f": -1, "ss": 2, "x": 2, "ff": -2, "xs": 3, "sx": 3, "ts": 3, "tf": -3, "ns": 1, "nf": -1}
-PREFERRED_READINGS = ("lem", "corr", "reg", "expan", "add")
 IN_MEASURES = {"mRpt": 1.0, "halfmRpt": 0.5}
 
 
@@ -27,13 +26,6 @@ class Notehead:
 
     def get(self, attribute: str) -> str:
         return self.element.get(attribute) or self.chord.get(attribute) or ""
-
-
-def contents(parent: ET.Element) -> list[ET.Element]:
-    """An element's children. Of an editor's alternatives, only the preferred one."""
-    if parent.tag in ("app", "choice", "subst"):
-        return [child for child in parent if child.tag in PREFERRED_READINGS][:1] or list(parent)[:1]
-    return [] if parent.tag == "del" else list(parent)
 
 
 def reference(element: ET.Element, attribute: str) -> str:
@@ -91,7 +83,7 @@ class _Layer:
 
     def walk(self, parent: ET.Element, scale: float, grace: bool) -> None:
         beats, unit = self.meter
-        for element in contents(parent):
+        for element in parent:
             tag = element.tag
             if tag in ("note", "chord", "rest", "space"):
                 self._event(element, scale, grace or "grace" in element.attrib)

@@ -19,6 +19,7 @@ class Signs:
     segno: str | None = None
     coda: bool = False  # The sign, which marks where to leave as well as where to arrive.
     coda_heading: bool = False
+    trio_heading: bool = False
     # At its end:
     closes_repeat: bool = False
     repeat_times: int = 2
@@ -48,6 +49,7 @@ class Signs:
             self.to_coda |= bool(_TO_CODA.search(words))
             self.fine |= bare in ("fine", "ilfine", "fin")
             self.coda_heading |= bare == "coda"
+            self.trio_heading |= bare in ("trio", "trioi")
             return
         self.al_coda |= "coda" in words and "fine" not in words
 

@@ -1,0 +1,50 @@
+import pytest
+
+from agogic.errors import InputError
+from agogic.tables import read_table
+
+
+def rows(tmp_path, content):
+    (path := tmp_path / "t.csv").write_bytes(content.encode() if isinstance(content, str) else content)
+    return [(row["case"], row.seconds("seconds")) for row in read_table(path, ["seconds"], ["case"])]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "case,seconds\nÉtude,1.5\nb,1234.25",
+        "case,seconds\r\nÉtude,1.5\r\nb,1234.25\r\n".encode("utf-8-sig"),
+        "case\tseconds\r\nÉtude\t1.5\r\nb\t1234.25\r\n".encode("utf-16"),
+        "sep=;\rcase;seconds\rÉtude;1,5\rb;1.234,25\r".encode("cp1252"),
+        'My takes, 2024\n\n Seconds , notes, "CASE",\n1.50 ,"a,\nb", Étude\n,,\n"1,234.25",,b,\n\n',
+        "case|seconds\nÉtude|0:01.5\ncase|seconds\nb|0:20:34.25\n",
+    ],
+)
+def test_a_table_as_people_save_it(tmp_path, content):
+    assert rows(tmp_path, content) == [("Étude", 1.5), ("b", 1234.25)]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("case,time\na,1", "t.csv: no column called seconds"),
+        ("seconds,Seconds\n1,2", "line 1: two columns"),
+        ("case,seconds\n\na,1,5", "line 3: more cells than the header"),
+        ("case,seconds\na,soon", "line 2: seconds 'soon' is not a number"),
+        ("case,seconds\na,nan", "not a number"),
+        ("case,seconds\na,1e999", "too large"),
+        ("case,seconds\na", "line 2: seconds is empty"),
+        ('case,seconds\na,"1,234"', "could be decimals or thousands"),
+        ("case;seconds\na;0,5\nb;1.234", "line 3: .* could be decimals or thousands"),
+        ('seconds,case\n1,"a\n2,b\n', "line 2: not valid CSV"),
+        (b"PK\3\4\0\0\x81", "save it as CSV"),
+    ],
+)
+def test_a_table_that_cannot_be_trusted(tmp_path, content, cause):
+    with pytest.raises(InputError, match=cause):
+        rows(tmp_path, content)
+
+
+def test_paths_are_relative_to_the_table(tmp_path):
+    (path := tmp_path / "t.csv").write_text("audio\ntakes\\a.wav\n")
+    assert [row.path("audio") for row in read_table(path, ["audio"])] == [tmp_path / "takes" / "a.wav"]
