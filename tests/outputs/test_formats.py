@@ -136,12 +136,18 @@ def test_midi_keeps_drums_and_names(tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("case", ["repeats", "rough", "six-eight"])
+@pytest.mark.parametrize("case", ["repeats", "rough", "split", "six-eight"])
 def test_partitura_loads_the_match_file(minuet, tmp_path, case):
     import partitura
 
     six_eight = scale_score(3, beats=6, beat_unit=8, pickup_quarters=0.5, title="A (b),\nc).")
-    alignment = {"repeats": minuet, "rough": rough(), "six-eight": alignment_of(timing_of(six_eight))}[case]
+    split = timing_of(scale_score(2, beats=3, pickup_quarters=1.0), [Passage(0, 6), Passage(0, 7)])
+    alignment = {
+        "repeats": minuet,
+        "rough": rough(),
+        "split": alignment_of(split),
+        "six-eight": alignment_of(timing_of(six_eight)),
+    }[case]
     performance, pairs, score = partitura.load_match(saved(alignment, tmp_path / "a.match"), create_score=True)
     played = {note["id"]: note for note in performance.note_array()}
     written = {note["id"]: note for note in score.note_array()}
@@ -152,7 +158,8 @@ def test_partitura_loads_the_match_file(minuet, tmp_path, case):
     np.testing.assert_allclose(onsets, notes["seconds"], atol=0.001)
     assert [written[pair["score_id"]]["pitch"] for pair in pairs] == notes["pitch"].tolist()
     quarters = np.array([written[pair["score_id"]]["onset_quarter"] for pair in pairs])
-    np.testing.assert_allclose(quarters - quarters[0], alignment.note_played_quarters, atol=0.13)
+    rests = (notes["quarter"] >= 14) * (case == "rough")  # After the cut, the bar is entered on its second beat.
+    np.testing.assert_allclose(quarters - quarters[0], alignment.note_played_quarters + rests, atol=0.13)
 
 
 TIED_INTO_BOTH_ENDINGS = """<score-partwise><part-list><score-part id="P"><part-name>P</part-name></score-part>

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agogic.export.synthesizer import normalised, synthesize, wav_file
+from agogic.export.synthesizer import gain, synthesize, wav_file
 from agogic.files import PathLike, atomic_write
 from agogic.score.read import read_score
 from agogic.score.timeline import Timeline, passages_of, unfold
@@ -42,13 +42,16 @@ def perform() -> Performance:
     velocities = 58 + 16 * melody + 22 * swell + random.normal(0, 3, len(onsets))
     sample_count = round((seconds[-1] + TAIL_SECONDS) * RATE_HZ)
     samples = synthesize(onsets, ends, timeline.pitches, velocities, rate_hz=RATE_HZ, sample_count=sample_count)
-    return Performance(timeline, onsets, normalised(samples))
+    return Performance(timeline, onsets, samples * gain(samples))
 
 
 def write_inputs(folder: PathLike) -> tuple[Path, Path]:
     """Write the score and the recording, and return their paths."""
     score, audio = (Path(folder, name) for name in INPUT_NAMES)
-    for path, content in ((score, SCORE_PATH.read_bytes()), (audio, wav_file(perform().samples, rate_hz=RATE_HZ))):
+    for path, content in (
+        (score, SCORE_PATH.read_bytes()),
+        (audio, wav_file([perform().samples], [[1]], rate_hz=RATE_HZ)),
+    ):
         with atomic_write(path) as file:
             file.write(content)
     return score, audio

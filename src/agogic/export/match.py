@@ -3,33 +3,38 @@
 import re
 from fractions import Fraction
 from functools import cache
+from typing import NamedTuple
 from urllib.parse import quote
 
 import numpy as np
 
 from agogic.result.model import Result
+from agogic.result.route import NEAR_QUARTERS, Route
 from agogic.result.summary import one_line
 from agogic.score.model import UNPITCHED
 
 CLOCK_UNITS, CLOCK_MICROSECONDS = 480, 500_000
-LARGEST_DENOMINATOR = 1024
+SIMPLE_DENOMINATOR, FINE_DENOMINATOR = 256, 960
 KEYS = ("Cb", "Gb", "Db", "Ab", "Eb", "Bb", "F", "C", "G", "D", "A", "E", "B", "F#", "C#")
 STEPS = {0: "C", 2: "D", 4: "E", 5: "F", 7: "G", 9: "A", 11: "B"}
 ACCIDENTALS = {-2: "bb", -1: "b", 0: "n", 1: "#", 2: "x"}
 
 
+class Bars(NamedTuple):
+    """For each visit to a measure: the format counts bars and beats straight through, from the first whole bar."""
+
+    numbers: np.ndarray
+    first_beats: np.ndarray  # Within the bar, from 1.
+    start_beats: np.ndarray
+
+
 def match_text(result: Result) -> str:
     route, rows = result.route, result.notes
     visits, index = route.visits, route.visits["measure_index"]
-    # The format counts bars and beats straight through, from the first whole bar.
-    beat_lengths = route.beat_lengths_quarters[index]
-    first_beats = route.beat(index, visits["quarter"])
-    visit_beats = np.r_[0, np.cumsum(visits["length_quarters"] / beat_lengths)]
-    if first_beats[0] > 1:
-        visit_beats -= visit_beats[1]
-    first_number = route.numbers[index[0]]
-    first_bar = int(first_number) if re.fullmatch(r"[0-9]{1,6}", first_number) else int(first_beats[0] == 1)
-    played_edges = np.r_[visits["played_quarter"], route.passage_quarters[-1]]
+    bars, beat_lengths = _bars(route), route.beat_lengths_quarters[index]
+
+    def beats_through(visit: np.ndarray, played_quarters: np.ndarray) -> np.ndarray:
+        return bars.start_beats[visit] + (played_quarters - visits["played_quarter"][visit]) / beat_lengths[visit]
 
     notes = result.inputs.score().notes[result.note_index()]
     visit = result.visit_index()
@@ -37,16 +42,15 @@ def match_text(result: Result) -> str:
     lengths = notes["length_quarters"]
     beats = route.beat(index[visit], notes["quarter"])
     whole_beats = np.floor(beats + 1e-6)
-    onset_beats = np.interp(played, played_edges, visit_beats)
-    beyond = np.maximum(played + lengths - played_edges[-1], 0) / beat_lengths[-1]
-    end_beats = np.interp(played + lengths, played_edges, visit_beats) + beyond
+    last_visit = np.maximum(route.visit_at(played + lengths - 2 * NEAR_QUARTERS), visit)
+    onset_beats, end_beats = beats_through(visit, played), beats_through(last_visit, played + lengths)
     pitches = np.where(notes["pitch"] == UNPITCHED, notes["drum_key"], notes["pitch"])
     ticks_a_second = CLOCK_UNITS * 1e6 / CLOCK_MICROSECONDS
     suffixes = [f"-{number}" for number in rows["pass"].tolist()] if visits["pass"].max() > 1 else [""] * len(rows)
     columns = (
         [_name(note_id) + suffix for note_id, suffix in zip(rows["note_id"], suffixes, strict=True)],
         map(_spelling, pitches.tolist(), notes["alter"].tolist()),
-        (first_bar + visit).tolist(),
+        bars.numbers[visit].tolist(),
         whole_beats.astype(int).tolist(),
         map(_fraction, ((beats - whole_beats) * beat_lengths[visit]).round(6).tolist()),
         map(_fraction, lengths.round(6).tolist()),
@@ -63,8 +67,24 @@ def match_text(result: Result) -> str:
         notes["part"].tolist(),
     )
     line = "snote({},{},{}:{},{},{},{:.4f},{:.4f},[v{},staff{}{}])-note(n{},{},{},{},{},0,{})."
-    lines = [*_header(result), *_signatures(result, first_bar, first_beats, visit_beats), *map(line.format, *columns)]
+    lines = [*_header(result), *_signatures(route, bars), *map(line.format, *columns)]
     return "\n".join(lines) + "\n"
+
+
+def _bars(route: Route) -> Bars:
+    index = route.visits["measure_index"]
+    first_beats = route.beat(index, route.visits["quarter"])
+    lengths = route.visits["length_quarters"] / route.beat_lengths_quarters[index]
+    # The halves of a split measure are one bar. Any other that is entered late starts with a rest.
+    continues = np.r_[False, np.abs(first_beats[:-1] + lengths[:-1] - first_beats[1:]) < 1e-4]
+    rests = np.where(continues, 0, first_beats - 1)
+    start_beats = np.cumsum(rests + lengths) - lengths
+    late = first_beats[0] > 1
+    if late:
+        start_beats -= start_beats[0] + lengths[0]
+    printed = route.numbers[index[0]]
+    first_number = int(printed) if re.fullmatch(r"[0-9]{1,6}", printed) else int(not late)
+    return Bars(first_number - 1 + np.cumsum(~continues), first_beats, start_beats)
 
 
 def _header(result: Result) -> list[str]:
@@ -82,17 +102,17 @@ def _header(result: Result) -> list[str]:
     return [f"info({name},{' '.join(one_line(text).translate(plain).split())})." for name, text in info.items() if text]
 
 
-def _signatures(result: Result, first_bar: int, first_beats: np.ndarray, visit_beats: np.ndarray) -> list[str]:
+def _signatures(route: Route, bars: Bars) -> list[str]:
     lines, current = [], {}
-    for visit, index in enumerate(result.route.visits["measure_index"].tolist()):
-        measure = result.route.measures[index]
+    for visit, index in enumerate(route.visits["measure_index"].tolist()):
+        measure = route.measures[index]
         key = KEYS[max(-7, min(measure.key_fifths, 7)) + 7]
         for name, value in (("keySignature", key), ("timeSignature", f"{measure.beats}/{measure.beat_unit}")):
             if current.get(name) != value:
                 current[name] = value
-                beat, share = divmod(round(float(first_beats[visit]), 6), 1)
-                place = f"{first_bar + visit}:{beat:.0f},{_fraction(share * 4 / measure.beat_unit)}"
-                lines.append(f"scoreprop({name},{value},{place},{visit_beats[visit]:.4f}).")
+                beat, share = divmod(round(float(bars.first_beats[visit]), 6), 1)
+                place = f"{bars.numbers[visit]}:{beat:.0f},{_fraction(share * 4 / measure.beat_unit)}"
+                lines.append(f"scoreprop({name},{value},{place},{bars.start_beats[visit]:.4f}).")
     return lines
 
 
@@ -102,8 +122,10 @@ def _name(note_id: str) -> str:
 
 @cache
 def _fraction(quarters: float) -> str:
-    """Of a whole note."""
-    return str(Fraction(quarters / 4).limit_denominator(LARGEST_DENOMINATOR))
+    """Of a whole note. Readers seek a common denominator, so unquantised lengths all share one."""
+    simple = Fraction(quarters / 4).limit_denominator(SIMPLE_DENOMINATOR)
+    exact = abs(4 * simple - quarters) < 1e-5
+    return str(simple if exact else Fraction(round(quarters / 4 * FINE_DENOMINATOR), FINE_DENOMINATOR))
 
 
 @cache

@@ -2,6 +2,7 @@
 
 import io
 import wave
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -10,6 +11,7 @@ RELEASE_SECONDS = 0.06
 ATTACK_SECONDS = 0.003
 PARTIALS = 8
 PEAK = 0.9
+BLOCK_SAMPLES = 1 << 15
 
 
 def synthesize(
@@ -37,18 +39,20 @@ def synthesize(
     return sound
 
 
-def normalised(sound: np.ndarray, peak: float = PEAK) -> np.ndarray:
-    return sound * np.float32(peak / max(sound.max(), -sound.min(), 1e-12))
+def gain(sound: np.ndarray, peak: float = PEAK) -> float:
+    """What brings the sound to that peak."""
+    return peak / float(max(sound.max(), -sound.min(), 1e-12))
 
 
-def wav_file(*channels: np.ndarray, rate_hz: int) -> bytes:
-    frames = np.empty((len(channels[0]), len(channels)), np.int16)
-    for column, channel in zip(frames.T, channels, strict=True):
-        np.multiply(channel.clip(-1, 1), 32767, out=column, casting="unsafe")
+def wav_file(sounds: Sequence[np.ndarray], gains: Sequence[Sequence[float]], *, rate_hz: int) -> bytes:
+    """Each channel is a mix of the sounds, by its row of `gains`. Mixing in blocks spares copies of hours of audio."""
+    mixer = 32767 * np.array(gains, np.float32).T
     data = io.BytesIO()
     with wave.open(data, "wb") as file:
-        file.setparams((len(channels), 2, rate_hz, len(frames), "NONE", ""))
-        file.writeframes(frames.data)
+        file.setparams((len(gains), 2, rate_hz, len(sounds[0]), "NONE", ""))
+        for start in range(0, len(sounds[0]), BLOCK_SAMPLES):
+            block = np.array([sound[start : start + BLOCK_SAMPLES] for sound in sounds]).T @ mixer
+            file.writeframesraw(block.clip(-32767, 32767).astype(np.int16).tobytes())
     return data.getvalue()
 
 
