@@ -283,3 +283,4 @@ def test_a_notebook_shows_the_page(show, steady):
     frame = show(notebook_html(steady)).frames[-1]
     seek(frame, 11.7)
     assert lit(frame) == ["2-2"]
+    assert audio(frame, "audio.duration") == pytest.approx(22, abs=0.1)

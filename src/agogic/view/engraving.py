@@ -53,7 +53,6 @@ def engrave(source: str, noteheads: Noteheads) -> Sheet:
         raise InputError("Verovio cannot read the score")
     glyphs: dict[str, str] = {}
     fonts: set[str] = set()
-    tied_measures: dict[int, int] = {}
     layouts: dict[int, list[System]] = {}
     for width in WIDTHS:
         toolkit.setOptions({"pageWidth": width})
@@ -63,13 +62,13 @@ def engrave(source: str, noteheads: Noteheads) -> Sheet:
         for number in range(1, toolkit.getPageCount() + 1):
             page = _parse(toolkit.renderToSVG(number))
             _gather_definitions(page, glyphs, fonts)
-            system = _system(page, noteheads, next_measure, tied_measures)
+            system = _system(page, noteheads, next_measure)
             if system.bars:
                 systems.append(system)
                 next_measure = system.bars[-1].stop_measure
     if not any("data-head" in system.svg for system in systems):
         raise InputError("Verovio engraved none of the score's notes")
-    return Sheet(layouts, "".join(glyphs.values()), "".join(sorted(fonts)), tied_measures)
+    return Sheet(layouts, has_ties=True, glyphs="".join(glyphs.values()), font_css="".join(sorted(fonts)))
 
 
 def _parse(svg: str) -> Element:
@@ -93,7 +92,7 @@ def _glyph_name(reference: str) -> str:
     return "glyph-" + re.sub(r"\W", "", reference.partition("-")[0])
 
 
-def _system(page: Element, noteheads: Noteheads, next_measure: int, tied_measures: dict[int, int]) -> System:
+def _system(page: Element, noteheads: Noteheads, next_measure: int) -> System:
     _, _, width, height = _numbers(page.get("viewBox", ""))
     margin = page.findall("svg/g")[0]
     drawing = Element("svg", viewBox=f"0 0 {width * INNER_UNITS:.0f} {height * INNER_UNITS:.0f}")
@@ -102,10 +101,8 @@ def _system(page: Element, noteheads: Noteheads, next_measure: int, tied_measure
     bars = []
     for measure in margin.iterfind(".//g[@data-class='measure']"):
         ids = (note.get("data-id", "") for note in measure.iterfind(".//g[@data-class='note']"))
-        heads = [noteheads[note_id] for note_id in ids if note_id in noteheads]
         # Trust the notes in a measure over the count, since Verovio may drop or join measures.
-        first = next((head.measure_index for head in heads if head.measure_index is not None), next_measure)
-        tied_measures.update((head.number, first) for head in heads if head.measure_index is None)
+        first = next((noteheads[note_id].measure_index for note_id in ids if note_id in noteheads), next_measure)
         rest = measure.find(".//g[@data-class='multiRest']")
         next_measure = first + (1 if rest is None else int(rest.get("data-num", 1)))
         lines = [_numbers(line.attrib["d"]) for line in measure.iterfind("g[@data-class='staff']/path")]

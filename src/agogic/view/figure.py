@@ -13,7 +13,7 @@ from agogic.view import performances
 from agogic.view.plots import plain, plot, plot_spectrogram
 
 PAGE_INCHES = 7.0  # The text width of a two-column paper.
-STYLE = {
+STYLE: dict[Any, Any] = {
     "font.size": 8.5,
     "axes.titlesize": 9.5,
     "axes.titlelocation": "left",
@@ -51,7 +51,7 @@ def figure_file(draw: Callable[[Figure], object], suffix: str, *, size_inches: t
     """The same drawing always gives the same bytes."""
     fonts = ["DejaVu Sans", *(name for name in FALLBACK_FONTS if name in get_font_names())]
     buffer = io.BytesIO()
-    with matplotlib.rc_context({**STYLE, "font.family": fonts}):  # type: ignore[arg-type]
+    with matplotlib.rc_context({**STYLE, "font.family": fonts}):
         figure = Figure(figsize=size_inches, layout="constrained")
         draw(figure)
         figure.savefig(buffer, format=suffix[1:], metadata=UNDATED[suffix])

@@ -15,9 +15,10 @@ def notebook_html(result: Result) -> str:
     if result.end_seconds - result.start_seconds > LONGEST_PAGE_SECONDS:
         return _still(result, 'Too long to play in a notebook: use .save("page.html").')
     from agogic.view.page import page_html
+    from agogic.view.sound import MP3
 
     try:
-        page = page_html(result)
+        page = page_html(result, codec=MP3)
     except InputError as error:
         return _still(result, str(error))
     frame = "width: 100%; height: 640px; border: 1px solid #8884; border-radius: 8px"

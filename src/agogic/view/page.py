@@ -31,7 +31,7 @@ SCRIPTS = ("helpers", "corrections", "take", "player", "score", "timeline", "ove
 NOT_ENGRAVED = "This score could not be engraved, so it is shown as a piano roll."
 
 
-def page_html(results: Result | Sequence[Result]) -> str:
+def page_html(results: Result | Sequence[Result], *, codec: sound.Codec = sound.AAC) -> str:
     """The page for one performance, or for several of one score."""
     results = performances.of_one_score(results)
     scores = [result.inputs.score() for result in results]
@@ -39,7 +39,7 @@ def page_html(results: Result | Sequence[Result]) -> str:
     with ThreadPoolExecutor(1) as pool:  # The engraver has a process of its own, and works while this one encodes.
         drawing = pool.submit(_sheet, results[0], scores, noteheads)
         bit_rate = sound.bit_rate(sum(result.end_seconds - result.start_seconds for result in results))
-        sounds = [sound.packed(result.inputs.recording(sound.RATE_HZ).samples, bit_rate) for result in results]
+        sounds = [sound.packed(result.inputs.recording(sound.RATE_HZ).samples, codec, bit_rate) for result in results]
         sheet, notice = drawing.result()
     data = {
         "measures": [measure.number for measure in scores[0].measures],
@@ -57,7 +57,9 @@ def page_html(results: Result | Sequence[Result]) -> str:
         style=_asset("page.css") + sheet.font_css,
         glyphs=sheet.glyphs,
         data=_text(gzip.compress(json.dumps(data, separators=(",", ":"), allow_nan=False).encode(), 6, mtime=0)),
-        sounds="\n".join(f'<script class="sound" type="audio/mpeg">{_text(mp3)}</script>' for mp3, _ in sounds),
+        sounds="\n".join(
+            f'<script class="sound" type="{codec.media_type}">{_text(file)}</script>' for file, _ in sounds
+        ),
         script=script,
         script_hash=_text(hashlib.sha256(script.encode()).digest()),
     )
@@ -65,10 +67,10 @@ def page_html(results: Result | Sequence[Result]) -> str:
 
 def _noteheads(scores: Sequence[Score]) -> Noteheads:
     """Number the noteheads of all performances alike, though each may have chosen other parts or measures."""
-    measures: dict[str, int | None] = {}
+    measures: dict[str, int] = {}
     for score in scores:
         measures.update(zip(score.note_ids, score.notes["measure_index"].tolist(), strict=True))
-        measures.update((note_id, None) for later in score.tied_noteheads.values() for note_id, _ in later)
+        measures.update(score.tied_measures)
     return {note_id: Notehead(number, index) for number, (note_id, index) in enumerate(measures.items())}
 
 

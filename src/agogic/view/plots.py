@@ -11,6 +11,7 @@ from matplotlib.collections import PolyCollection
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import FixedLocator, FuncFormatter, MaxNLocator
+from matplotlib.typing import LineStyleType
 
 from agogic.audio.spectra import folded_spectra, pitch_bank
 from agogic.errors import InputError
@@ -24,7 +25,7 @@ from agogic.view import performances
 # Okabe and Ito's colours, which stay apart for colour-blind readers; the markers do the same in black and white.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
-PASS_STYLES = (("First time", "-"), ("Second time", "--"), ("Later times", ":"))
+PASS_STYLES: tuple[tuple[str, LineStyleType], ...] = (("First time", "-"), ("Second time", "--"), ("Later times", ":"))
 GREY = "#666666"
 MOST_MARKERS = 40
 
@@ -57,19 +58,21 @@ def plot_tempo(
     legend = _Legend(results, labels)
     for result, style in zip(results, legend.styles, strict=True):
         table = result.table(by)
+        every = -(-len(table) // MOST_MARKERS)
+        if every > 1 and len(results) == 1:  # A marker on some points only would suggest that they are special.
+            style["marker"] = ","
         for run in performances.unbroken_runs(table):
             bars = run["measure_index"] if by == "measure" else _bar_positions(result.route, run["quarter"])
             changes = np.flatnonzero(np.diff(run["pass"])) + 1
             for first, stop in zip([0, *changes], [*changes, len(run)], strict=True):
                 joined = slice(max(first - 1, 0), stop)
                 _, dashes = PASS_STYLES[min(run["pass"][first], len(PASS_STYLES)) - 1]
-                every = -(-len(table) // MOST_MARKERS)
                 ax.plot(bars[joined], run["tempo"][joined], linestyle=dashes, markevery=every, **style)
             doubtful = run["confidence"] < DOUBTFUL_CONFIDENCE
             if doubtful.any():
-                ring = {"marker": "o", "markersize": 7, "markerfacecolor": "none", "linestyle": "none"}
+                ring: dict[str, Any] = {"marker": "o", "markersize": 7, "markerfacecolor": "none", "linestyle": "none"}
                 ax.plot(bars[doubtful], run["tempo"][doubtful], color=style["color"], markeredgewidth=0.7, **ring)
-                legend.notes["Doubtful"] = Line2D([], [], color=GREY, **ring)  # type: ignore[arg-type]
+                legend.notes["Doubtful"] = Line2D([], [], color=GREY, **ring)
     passes = max(result.measures["pass"].max() for result in results)
     for name, dashes in PASS_STYLES[:passes] if passes > 1 else ():
         legend.notes[name] = Line2D([], [], color=GREY, linestyle=dashes)

@@ -1,7 +1,7 @@
 """What the page shows of a score, whether engraved or as a piano roll: rows of bars, drawn in SVG."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 # The score is laid out once for each width, in units of which a staff space has 18: phone, tablet and desktop.
@@ -10,7 +10,7 @@ WIDTHS = (1150, 2000, 3000)
 
 class Notehead(NamedTuple):
     number: int  # What the page's script knows it by: its element has this as `data-head`.
-    measure_index: int | None  # None for the later noteheads of a tie.
+    measure_index: int
 
 
 Noteheads = Mapping[str, Notehead]  # By the score's note id.
@@ -35,6 +35,6 @@ class System:
 @dataclass(frozen=True)
 class Sheet:
     layouts: dict[int, list[System]]  # By width.
+    has_ties: bool = False  # Whether the later noteheads of a tie are drawn apart from the first.
     glyphs: str = ""  # SVG definitions that the systems refer to.
     font_css: str = ""  # For musical signs inside text.
-    tied_measures: dict[int, int] = field(default_factory=dict)  # Where each later notehead of a tie is, by number.

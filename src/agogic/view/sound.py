@@ -1,6 +1,7 @@
 """The recording as the page holds it: compressed, and as the outline of its waveform."""
 
 import io
+from typing import NamedTuple
 
 import av
 import numpy as np
@@ -9,7 +10,19 @@ RATE_HZ = 32_000
 PEAKS_HZ = 100
 BIT_RATES = (96_000, 80_000, 64_000, 56_000, 48_000, 40_000, 32_000)
 BUDGET_BYTES = 8_000_000  # For all of a page's sound; a third more once it is text.
-BLOCK_SAMPLES = 1152 * 256
+BLOCK_SAMPLES = 1024 * 256
+
+
+class Codec(NamedTuple):
+    name: str
+    options: dict[str, str]
+    container: str
+    media_type: str
+
+
+# Browsers seek in AAC to the sample, but in MP3 only to within a frame of 36 ms. VS Code's notebooks have no AAC.
+AAC = Codec("aac", {"aac_coder": "fast"}, "mp4", "audio/mp4")
+MP3 = Codec("libmp3lame", {"compression_level": "7", "reservoir": "0"}, "mp3", "audio/mpeg")
 
 
 def bit_rate(total_seconds: float) -> int:
@@ -17,17 +30,16 @@ def bit_rate(total_seconds: float) -> int:
     return next((rate for rate in BIT_RATES if rate / 8 * total_seconds <= BUDGET_BYTES), BIT_RATES[-1])
 
 
-def packed(samples: np.ndarray, bits_per_second: int) -> tuple[bytes, bytes]:
-    """The MP3 file and the waveform of samples at RATE_HZ."""
-    return _mp3(samples, bits_per_second), _peaks(samples)
+def packed(samples: np.ndarray, codec: Codec, bits_per_second: int) -> tuple[bytes, bytes]:
+    """The compressed file and the waveform of samples at RATE_HZ."""
+    return _encoded(samples, codec, bits_per_second), _peaks(samples)
 
 
-def _mp3(samples: np.ndarray, bits_per_second: int) -> bytes:
-    """Every browser plays MP3, and at a constant rate seeks in it exactly. Takes are brought to one peak level."""
-    gain = np.float32(0.9 / max(samples.max(), -samples.min()))
+def _encoded(samples: np.ndarray, codec: Codec, bits_per_second: int) -> bytes:
+    gain = np.float32(0.9 / max(samples.max(), -samples.min()))  # Switching performances should not change the level.
     buffer = io.BytesIO()
-    with av.open(buffer, "w", format="mp3") as container:
-        stream = container.add_stream("libmp3lame", rate=RATE_HZ, options={"compression_level": "7"})
+    with av.open(buffer, "w", format=codec.container) as container:
+        stream = container.add_stream(codec.name, rate=RATE_HZ, options=codec.options)
         assert isinstance(stream, av.AudioStream)
         stream.layout = "mono"
         stream.bit_rate = bits_per_second

@@ -7,7 +7,7 @@ import numpy as np
 
 from agogic.result import Result
 from agogic.result.model import DOUBTFUL_CONFIDENCE
-from agogic.result.route import spread
+from agogic.result.route import NEAR_QUARTERS, spread
 from agogic.view.sheet import Noteheads, Sheet
 
 SHORTEST_LIGHT_SECONDS = 0.05  # Long enough to be seen.
@@ -15,9 +15,8 @@ MOST_TEMPO_POINTS = 250  # With more beats than this, the curve goes by bar.
 
 
 def take_data(result: Result, name: str, noteheads: Noteheads, sheet: Sheet) -> dict[str, Any]:
-    visits = _visits(result)
-    passages = result.route.visits["passage_index"][visits]
-    breaks = np.flatnonzero((np.diff(result.measures["measure_index"]) != 1) | (np.diff(passages) != 0)) + 1
+    route, measures = result.route, result.measures
+    visits = route.visits[route.visit_at(route.played_quarters(measures["quarter"], measures["pass"]))]
     return {
         "name": name,
         "summary": _summary(result, name),
@@ -28,22 +27,8 @@ def take_data(result: Result, name: str, noteheads: Noteheads, sheet: Sheet) -> 
         "bars": _bars(result, visits),
         "beats": _local(result, result.beats["seconds"]),
         "knots": {"quarters": result.time_map.quarters.tolist(), "seconds": _local(result, result.time_map.seconds)},
-        "passages": [
-            {
-                "first": int(run[0]),
-                "last": int(run[-1]),
-                "name": "\N{EN DASH}".join(dict.fromkeys(result.measures["measure"][run[[0, -1]]])),
-                "departs": bool(run[0] and result.route.passages[passages[run[0]]].departs),
-            }
-            for run in np.split(np.arange(len(visits)), breaks)
-        ],
-        "doubtful": [
-            {"first": int(first), "last": int(max(first, last))}
-            for first, last in (
-                np.searchsorted(result.measures["seconds"], [span.start_seconds, span.end_seconds]) - [0, 1]
-                for span in result.doubtful
-            )
-        ],
+        "passages": _passages(result, visits),
+        "doubtful": _doubtful(result),
         "unplayed": _unplayed_measures(result),
         "unmatched": [_local(result, np.array(span)) for span in result.unmatched],
         "anchors": _anchors(result),
@@ -64,11 +49,6 @@ def _summary(result: Result, name: str) -> str:
     return " \N{MIDDLE DOT} ".join(facts)
 
 
-def _visits(result: Result) -> np.ndarray:
-    """The route's visit for each row of the measure table."""
-    return result.route.visit_at(result.route.played_quarters(result.measures["quarter"], result.measures["pass"]))
-
-
 def _bars(result: Result, visits: np.ndarray) -> list[dict[str, Any]]:
     rows = result.measures
     columns = {
@@ -76,13 +56,34 @@ def _bars(result: Result, visits: np.ndarray) -> list[dict[str, Any]]:
         "pass": rows["pass"].tolist(),
         "beat": rows["beat"].tolist(),
         "quarter": rows["quarter"].tolist(),
-        "played": result.route.visits["played_quarter"][visits].tolist(),
+        "played": visits["played_quarter"].tolist(),
         "start": _local(result, rows["seconds"]),
         "end": _local(result, rows["end_seconds"]),
         "tempo": np.nan_to_num(rows["tempo"]).tolist(),
         "doubtful": (rows["confidence"] < DOUBTFUL_CONFIDENCE).tolist(),
     }
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def _passages(result: Result, visits: np.ndarray) -> list[dict[str, Any]]:
+    """The form as played. Here and in `_doubtful`, `first` and `last` are rows of the measure table."""
+    leaps = np.abs(np.diff(visits["quarter"]) - visits["length_quarters"][:-1]) > NEAR_QUARTERS
+    return [
+        {
+            "first": int(run[0]),
+            "last": int(run[-1]),
+            "name": "\N{EN DASH}".join(dict.fromkeys(result.measures["measure"][run[[0, -1]]])),
+            "departs": bool(run[0] and result.route.passages[visits["passage_index"][run[0]]].departs),
+        }
+        for run in np.split(np.arange(len(visits)), np.flatnonzero(leaps) + 1)
+    ]
+
+
+def _doubtful(result: Result) -> list[dict[str, int]]:
+    bounds = (
+        result.measures["seconds"].searchsorted([span.start_seconds, span.end_seconds]) for span in result.doubtful
+    )
+    return [{"first": int(first), "last": int(max(first, stop - 1))} for first, stop in bounds]
 
 
 def _unplayed_measures(result: Result) -> list[int]:
@@ -98,11 +99,11 @@ def _lights(result: Result, noteheads: Noteheads, sheet: Sheet) -> dict[str, lis
     heads = [noteheads[note_id].number for note_id in notes["note_id"]]
     starts, ends, passes = notes["seconds"].tolist(), notes["end_seconds"].tolist(), notes["pass"].tolist()
     latest: dict[int, int] = {}
-    for row, head, seconds, pass_number in _tied_on(result, noteheads, sheet):
+    for row, note_id, seconds, pass_number in result.tied_noteheads().tolist() if sheet.has_ties else ():
         before = latest.get(row, row)
         if starts[before] < seconds < ends[before]:
             latest[row] = len(heads)
-            heads.append(head)
+            heads.append(noteheads[note_id].number)
             starts.append(seconds)
             ends.append(ends[before])
             passes.append(pass_number)
@@ -114,25 +115,6 @@ def _lights(result: Result, noteheads: Noteheads, sheet: Sheet) -> dict[str, lis
         "starts": _local(result, np.array(starts)[order]),
         "ends": _local(result, np.maximum(ends, np.add(starts, SHORTEST_LIGHT_SECONDS))[order]),
     }
-
-
-def _tied_on(result: Result, noteheads: Noteheads, sheet: Sheet) -> list[tuple[int, int, float, int]]:
-    """The row, notehead, time and pass of each later notehead of a tie that the performance came through."""
-    tied = result.inputs.score().tied_noteheads
-    links = [
-        (row, noteheads[note_id].number, quarters)
-        for row, note in enumerate(result.note_index().tolist())
-        for note_id, quarters in tied.get(note, ())
-    ]
-    if not links:
-        return []
-    rows, heads, offsets = map(np.array, zip(*links, strict=True))
-    played = result.route.played_quarters(result.notes["quarter"][rows], result.notes["pass"][rows]) + offsets
-    visits = result.route.visits[result.route.visit_at(played)]
-    # A note may be tied into both endings, of which a pass takes one.
-    reached = visits["measure_index"] == [sheet.tied_measures.get(head, -1) for head in heads.tolist()]
-    columns = (rows, heads, result.time_map.start_seconds(played), visits["pass"])
-    return list(zip(*(column[reached].tolist() for column in columns), strict=True))
 
 
 def _tempo(result: Result) -> dict[str, Any]:

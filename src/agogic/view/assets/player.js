@@ -1,4 +1,4 @@
-import { clamp } from "./helpers.js";
+import { announce, clamp } from "./helpers.js";
 
 // Notes light this much early, and a jump lands nearly as much before its note, so that the attack is heard.
 const LEAD_SECONDS = 0.03;
@@ -50,7 +50,8 @@ export class Player extends EventTarget {
   play() {
     if (this.loop && !this.#inLoop(this.seconds)) this.seekBar(this.loop.first);
     this.audio.play().catch((error) => {
-      if (error.name !== "AbortError") throw error; // Paused or switched before it began.
+      // A pause or a switch that comes before the sound has begun aborts it, which is no fault.
+      if (error.name !== "AbortError") announce("This browser cannot play the sound; try another");
     });
   }
 

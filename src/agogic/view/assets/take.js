@@ -23,7 +23,8 @@ export class Take {
   }
 
   get soundUrl() {
-    this.#soundUrl ??= URL.createObjectURL(new Blob([decodeBase64(this.soundElement.text)], { type: "audio/mpeg" }));
+    const element = this.soundElement;
+    this.#soundUrl ??= URL.createObjectURL(new Blob([decodeBase64(element.text)], { type: element.type }));
     return this.#soundUrl;
   }
 
