@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from pathlib import Path
 from threading import Thread
 from typing import Any, Self, TypeVar
@@ -79,11 +79,11 @@ class Alignment(Result):
     def summary(self) -> str:
         return summary(self)
 
-    def plot(self, kind: str = "tempo", ax: Any = None) -> Any:
+    def plot(self, kind: str = "tempo", ax: Any = None, **options: Any) -> Any:
         """Draw "tempo", "spectrogram" or "path" on Matplotlib axes, and return them."""
         from agogic.view.plots import plot
 
-        return plot([self], kind=kind, ax=ax)
+        return plot([self], kind=kind, ax=ax, **options)
 
     def __repr__(self) -> str:
         return f"<Alignment: {len(self.notes)} notes, {len(self.measures)} measures, by {self.method}>"
@@ -124,11 +124,16 @@ def align(
     _check_stretch(start, end)
     method = method or _default_method(model)
     inputs = Inputs({}, number, parts, measures, start, end, held_samples=_samples(audio, sample_rate))
-    progress("reading", 0.0)
-    # Importing a recipe takes about as long as decoding, so the two run side by side.
+    # Starting Numba takes about as long as decoding, so the two run side by side.
     decoding = _in_background(inputs.read_audio, audio, recipe(method).RATE_HZ)
     written = inputs.read_score(score)
     chosen = recipe(method)
+    from agogic.search.warm import warm_up
+
+    progress("reading", 0.0)
+    warm_up()
+    while wait([decoding], timeout=0.25).not_done:
+        progress("reading", 0.0)
     recording = decoding.result()
     known: tuple[Anchor, ...] = ()
     if anchors is not None:

@@ -1,6 +1,8 @@
 """Argument parsing and messages. A command is a module with `add_arguments(parser)` and `run(arguments) -> int`."""
 
 import argparse
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -30,6 +32,8 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(words: Sequence[str] | None = None) -> int:
+    if words is None:
+        _tune_process()
     arguments = _parse(list(sys.argv[1:] if words is None else words))
     try:
         status: int = import_module(f"{__name__}.{arguments.command}").run(arguments)
@@ -47,6 +51,15 @@ def main(words: Sequence[str] | None = None) -> int:
     except OSError as error:
         return _fail(f"{error.filename or 'standard output'}: {(error.strerror or str(error)).lower()}", BAD_INPUT)
     return status
+
+
+def _tune_process() -> None:
+    """Savings that are safe only in a process of our own. Together they are up to a quarter of a short run."""
+    # Importing Numba makes many objects and little garbage; and none need be collected on the way out.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    # Numba would import SciPy, where it is installed, for linear algebra that no kernel uses.
+    sys.modules.setdefault("scipy", None)  # type: ignore[arg-type]
 
 
 def _parse(words: list[str]) -> argparse.Namespace:

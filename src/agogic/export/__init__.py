@@ -95,4 +95,4 @@ def content(result: "Result", path: PathLike, *, by: str | None = None, sound: s
         case ending:
             from agogic.view.figure import figure_bytes
 
-            return figure_bytes([result], ending)
+            return figure_bytes([result], ending, by="beat" if by == "beat" else "measure")

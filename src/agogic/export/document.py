@@ -120,7 +120,7 @@ def _check(result: Result) -> None:
     """What the outputs rely on."""
     route, time_map = result.route, result.time_map
     tables = (result.notes, result.beats, result.measures)
-    times = [table[name] for table in tables for name in ("seconds", "end_seconds")]
+    times: list[Any] = [table[name] for table in tables for name in ("seconds", "end_seconds")]
     times += [time_map.seconds, *result.unmatched, *(span[:2] for span in result.ambiguities)]
     times += [(result.start_seconds, result.end_seconds), *(span[2:] for span in result.doubtful)]
     if not (np.abs(np.concatenate(times)) < LATEST_SECONDS).all():

@@ -103,7 +103,8 @@ def _header(result: Result) -> list[str]:
 
 
 def _signatures(route: Route, bars: Bars) -> list[str]:
-    lines, current = [], {}
+    lines = []
+    current: dict[str, str] = {}
     for visit, index in enumerate(route.visits["measure_index"].tolist()):
         measure = route.measures[index]
         key = KEYS[max(-7, min(measure.key_fifths, 7)) + 7]

@@ -1,5 +1,7 @@
 """The performance as a MIDI file whose bars are the sequencer's."""
 
+from typing import Any
+
 import numpy as np
 import symusic
 
@@ -22,7 +24,7 @@ def midi_bytes(result: Result) -> bytes:
     resolution = next(ticks for ticks in RESOLUTIONS if slowest_seconds / ticks <= TICK_SECONDS)
     edge_ticks = np.round(np.array(grid.quarters) * resolution).astype(int)
 
-    midi = symusic.Score(resolution)
+    midi: Any = symusic.Score(resolution)
     for span in np.flatnonzero(np.diff(microseconds, prepend=0)):
         midi.tempos.append(symusic.Tempo(int(edge_ticks[span]), mspq=int(microseconds[span])))
     for quarter, beats, unit in grid.meters:
@@ -42,7 +44,7 @@ def midi_bytes(result: Result) -> bytes:
     track_numbers = 2 * notes["part"] + drums
     for number in np.unique(track_numbers).tolist():
         part, chosen = score.parts[number // 2], track_numbers == number
-        track = symusic.Track(one_line(part.name), part.program, is_drum=bool(number % 2))
+        track: Any = symusic.Track(one_line(part.name), part.program, is_drum=bool(number % 2))
         track.notes = symusic.Note.from_numpy(
             starts[chosen],
             _lengths(starts[chosen], ends[chosen], keys[chosen]),

@@ -66,8 +66,8 @@ def _sung(result: Result) -> list[Sung]:
     chosen = dict(zip(worded.tolist(), _choose(verses, times_through[worded].tolist()), strict=True))
     sung: list[Sung] = []
     for row, (start, end) in zip(rows.tolist(), result.notes[["seconds", "end_seconds"]][rows].tolist(), strict=True):
-        if syllable := chosen.get(row):
-            sung.append(Sung(start, end, one_line(syllable.text).strip() + " " * syllable.ends_word))
+        if words := chosen.get(row):
+            sung.append(Sung(start, end, one_line(words.text).strip() + " " * words.ends_word))
         elif sung and start < sung[-1].end_seconds + BREATH_SECONDS:
             sung[-1] = sung[-1]._replace(end_seconds=max(end, sung[-1].end_seconds))
     return sung

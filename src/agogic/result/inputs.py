@@ -44,6 +44,7 @@ class Inputs:
     end: float | None = None
     # What stands in for a file, or has been read from one already:
     held_score: Score | None = None
+    held_source: Any = None  # A partitura or music21 score.
     held_samples: tuple[np.ndarray, float] | None = None  # With their rate in Hz.
 
     @classmethod
@@ -73,7 +74,7 @@ class Inputs:
             from agogic.score.select import select
 
             score = select(score, parts=self.parts, measures=self.measures)
-        self.held_score = score
+        self.held_score, self.held_source = score, None if is_path(source) else source
         return score
 
     def read_audio(self, path: Any, rate_hz: int) -> Recording:

@@ -17,7 +17,7 @@ class Numbering:
 
     def quarter(self, number: str, beat: float, *, asker: str, measure_index: int | None = None) -> float:
         """The beat tells the halves of a split measure apart; `measure_index` any others that share a number."""
-        if not number and measure_index in range(len(self.measures)):
+        if not number and measure_index is not None and 0 <= measure_index < len(self.measures):
             number = self.measures[measure_index].number
         # A spreadsheet may have turned 7 into 7.0.
         indices = self.indices.get(number.casefold()) or self.indices.get(re.sub(r"^0+(?=\d)|[.,]0*$", "", number))

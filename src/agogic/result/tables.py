@@ -51,7 +51,7 @@ def span_tables(
     """The beat and measure tables, from the first note's measure to the last note's end: rests beyond have no time."""
     visits = route.visits
     first, last = timing.timeline.start_quarters[0], _end_quarters(timing, route).max()
-    heard = np.arange(route.visit_at(first), route.visit_at(last - 2 * NEAR_QUARTERS) + 1)
+    heard = np.arange(int(route.visit_at(first)), int(route.visit_at(last - 2 * NEAR_QUARTERS)) + 1)
     index, starts = visits["measure_index"][heard], visits["quarter"][heard]
     ends = starts + visits["length_quarters"][heard]
     level = _Level(recording) if recording else None
