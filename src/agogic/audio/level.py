@@ -13,5 +13,5 @@ def sounding_span_seconds(recording: Recording) -> tuple[float, float]:
     size = min(round(BLOCK_SECONDS * recording.rate_hz), len(recording.samples))
     blocks = recording.samples[: len(recording.samples) // size * size].reshape(-1, size)
     power = np.einsum("ij,ij->i", blocks, blocks)
-    sounding = np.flatnonzero(power >= QUIET_POWER_RATIO * np.percentile(power, 90))
+    sounding = np.flatnonzero(power >= QUIET_POWER_RATIO * np.median(power[power >= min(power.mean(), power.max())]))
     return float(sounding[0] * size / recording.rate_hz), float((sounding[-1] + 1) * size / recording.rate_hz)

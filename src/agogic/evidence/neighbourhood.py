@@ -33,7 +33,7 @@ def integrated_divergences(
     scales = (1 / np.convolve(np.ones(len(frames)), weights)[reach : reach + len(frames)]).astype(np.float32)
     for begin in range(0, len(templates), BLOCK_EVENTS):
         end = min(begin + BLOCK_EVENTS, len(templates))
-        top = min(np.searchsorted(ends, (ends[begin - 1] if begin else 0) - reach, side="right"), begin)
+        top = int(np.searchsorted(ends[:begin], ends[max(begin - 1, 0)] - reach, side="right"))
         rows = slice(top, np.searchsorted(ends, ends[end - 1] + reach) + 1)
         columns = slice(max(first[begin] - reach, 0), stop[end - 1] + reach)
         block = divergences(frames[columns], templates[rows], own[columns])

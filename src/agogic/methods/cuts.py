@@ -63,7 +63,7 @@ def labels_of(timeline: Timeline, truth: Truth) -> Labels | None:
     quarters, seconds = truth.quarters[order], truth.seconds[order]
     new_position = np.diff(quarters, prepend=-np.inf) > 0
     chord = np.cumsum(new_position | (np.diff(seconds, prepend=np.inf) < -SAME_CHORD_SECONDS))
-    later_passes = chord - np.maximum.accumulate(chord * new_position)
+    later_passes: np.ndarray = chord - np.maximum.accumulate(chord * new_position)
 
     played, passes = np.full(len(quarters), np.nan), np.zeros(len(quarters), int)
     for passage, played_start in zip(timeline.passages[::-1], timeline.passage_quarters[-2::-1], strict=True):

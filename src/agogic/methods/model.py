@@ -60,8 +60,8 @@ class Model:
 
 def load_model(path: str | PathLike[str]) -> Model:
     try:
-        with np.lib.npyio.NpzFile(Path(path), allow_pickle=False) as archive:
-            if sum(entry.file_size for entry in archive.zip.infolist()) > MAX_UNPACKED_BYTES:
+        with Path(path).open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
+            if sum(entry.file_size for entry in zipfile.ZipFile(file).infolist()) > MAX_UNPACKED_BYTES:
                 raise InputError(f"{path}: unpacks to over {MAX_UNPACKED_BYTES >> 20} MB, too large for a model")
             arrays = {name: np.asarray(archive[name]) for name in archive.files}
         header = json.loads(str(arrays.pop(_HEADER)))

@@ -39,7 +39,7 @@ def learn_loaded(corpus: Corpus, method: str, settings: Settings, progress: Prog
     """For a corpus whose states are already Problems."""
     pitches = np.unique(np.concatenate(corpus.map(Problem.pitches)))
     corpus.map(Problem.restart, settings, pitches)
-    history = []
+    history: list[Round] = []
     for step in _steps(corpus, method, settings):
         history.append(Round(len(history) + 1, step.objective, step.duality_gap, _onset_loss_seconds(corpus)))
         progress("learning", min(len(history) / settings.iterations, 1.0))

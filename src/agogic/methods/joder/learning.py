@@ -1,7 +1,8 @@
 """Learn the mapping from labelled pairs, by minimum divergence or by maximum likelihood.
 
 Both objectives add prior_frames * D(heuristic || W), which keeps a pitch that is seldom heard near its heuristic
-template. The column for noise is not learnt: a rest that had learnt to sound like music would swallow it.
+template. Every column sums to 1 and the one for noise is not learnt, since otherwise some pitches, or the rests,
+become cheap against any sound and swallow their neighbours.
 """
 
 from collections.abc import Iterator
@@ -12,6 +13,7 @@ from itertools import islice
 import numpy as np
 
 from agogic.audio.representations import HOP_SECONDS, RATE_HZ
+from agogic.errors import InputError
 from agogic.evidence.mapping import heuristic_mapping, own_terms, pitch_vectors
 from agogic.methods import cuts
 from agogic.methods.base import Progress, Request, Timing, no_progress
@@ -28,7 +30,6 @@ from agogic.search.descent import descend
 from agogic.search.markov_posteriors import markov_posteriors
 
 RIVAL_REACH_FRAMES = 1.0 / HOP_SECONDS  # The likelihood is taken among the paths this near to the true one.
-LEAST_ENTRY = 1e-8
 
 
 @dataclass(eq=False)
@@ -48,23 +49,21 @@ class Example:
         self.band = band_around(self.path, RIVAL_REACH_FRAMES)
         self.attack_costs = self.observations.attack_costs(self.band, concurrencies, self.settings.onset_weight)
 
-    def divergence(self, mapping: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
-        """Along the true path; then the numerator and the denominator of the multiplicative update."""
-        templates, durations = self.vectors @ mapping.T, np.diff(self.path)
-        divergence = self.own - np.vdot(self.heard, np.log(templates)) + durations @ templates.sum(axis=1)
-        return divergence, (self.heard / templates).T @ self.vectors, durations @ self.vectors
+    def divergence(self, mapping: np.ndarray) -> tuple[float, np.ndarray]:
+        """Along the true path; then how much of the sound each entry of the mapping accounts for."""
+        templates = self.vectors @ mapping.T
+        divergence = self.own - np.vdot(self.heard, np.log(templates)) + len(self.observations.frames)
+        return divergence, mapping * ((self.heard / templates).T @ self.vectors)
 
     def surprise(self, mapping: np.ndarray) -> tuple[float, np.ndarray]:
         """The true path's negative log-likelihood under mcrf without integration, and its gradient."""
         band, templates, sums = self.band, self.vectors @ mapping.T, prefix_sums(self.observations.frames)
-        costs = linear_costs(band, sums, -np.log(templates), templates.sum(axis=1)) + self.attack_costs
+        costs = linear_costs(band, sums, -np.log(templates), np.ones(len(templates))) + self.attack_costs
         posteriors, true_cells = markov_posteriors(band, costs), band.cells_of(self.path)
         excess = -posteriors.cells
         excess[true_cells] += 1
         heard = np.diff(weighted_sums(*band, sums, excess), axis=0)
-        durations = np.diff(np.add.reduceat(excess * band.frames(), band.offsets[:-1]))
-        gradient = (durations[:, None] - heard / templates).T @ self.vectors
-        return costs[true_cells].sum() + posteriors.log_normaliser, gradient
+        return costs[true_cells].sum() + posteriors.log_normaliser, -(heard / templates).T @ self.vectors
 
 
 def example_of(pair: Pair, settings: LearningSettings) -> Example:
@@ -75,6 +74,8 @@ def example_of(pair: Pair, settings: LearningSettings) -> Example:
 def learn(corpus: Corpus, request: Request) -> Learnt:
     settings = read_settings(LearningSettings, request.settings)
     check_sound(settings)
+    if settings.prior_frames < 1e-6:
+        raise InputError(f"prior_frames={settings.prior_frames:g}: must be at least 1e-6, to keep the mapping positive")
     request.progress("reading", 0.0)
     corpus.load(RATE_HZ, example_of, settings)
     return learn_loaded(corpus, request.method, settings, request.progress)
@@ -100,32 +101,37 @@ def minimum_divergence(corpus: Corpus, heuristic: np.ndarray, prior: float) -> I
     """Multiplicative updates, under which the objective never rises."""
     mapping = heuristic
     while True:
-        divergence, numerator, denominator = map(sum, zip(*corpus.map(Example.divergence, mapping), strict=True))
+        divergence, shares = map(sum, zip(*corpus.map(Example.divergence, mapping), strict=True))
         yield mapping, float(divergence + prior * _from_heuristic(mapping, heuristic))
-        weight = prior + LEAST_ENTRY  # A pitch that is never heard stays as it was, even with no prior.
-        updated = np.maximum((mapping * numerator + weight * heuristic) / (denominator + weight), LEAST_ENTRY)
-        mapping = np.c_[updated[:, :-1], heuristic[:, -1]]
+        mapping = _normalised((shares + prior * heuristic)[:, :-1])
 
 
 def maximum_likelihood(
     corpus: Corpus, start: np.ndarray, heuristic: np.ndarray, prior: float
 ) -> Iterator[tuple[np.ndarray, float]]:
     """Descend on log W, which keeps W positive."""
+    steps = descend(partial(likelihood_objective, corpus, heuristic, prior), np.log(start[:, :-1]))
+    return ((_normalised(np.exp(logs)), value) for logs, value in steps)
 
-    def mapping_of(logs: np.ndarray) -> np.ndarray:
-        return np.c_[np.exp(logs) + LEAST_ENTRY, heuristic[:, -1]]
 
-    def evaluate(logs: np.ndarray) -> tuple[float, np.ndarray]:
-        mapping = mapping_of(logs)
-        surprise, gradient = map(sum, zip(*corpus.map(Example.surprise, mapping), strict=True))
-        gradient = gradient + prior * (1 - heuristic / mapping)
-        return float(surprise + prior * _from_heuristic(mapping, heuristic)), gradient[:, :-1] * np.exp(logs)
+def likelihood_objective(
+    corpus: Corpus, heuristic: np.ndarray, prior: float, logs: np.ndarray
+) -> tuple[float, np.ndarray]:
+    """The value, and the gradient in the logarithms of the pitches' columns before they are normalised."""
+    mapping = _normalised(np.exp(logs))
+    surprise, gradient = map(sum, zip(*corpus.map(Example.surprise, mapping), strict=True))
+    pulls = gradient * mapping - prior * heuristic
+    gradient = pulls - mapping * pulls.sum(axis=0)
+    return float(surprise + prior * _from_heuristic(mapping, heuristic)), gradient[:, :-1]
 
-    return ((mapping_of(logs), value) for logs, value in descend(evaluate, np.log(start[:, :-1])))
+
+def _normalised(notes: np.ndarray) -> np.ndarray:
+    mapping = np.c_[notes, np.ones(len(notes))]
+    return mapping / mapping.sum(axis=0)
 
 
 def _from_heuristic(mapping: np.ndarray, heuristic: np.ndarray) -> float:
-    return float(np.sum(heuristic * np.log(heuristic / mapping) - heuristic + mapping))
+    return float(np.vdot(heuristic, np.log(heuristic / mapping)))
 
 
 def _timing(method: str, mapping: np.ndarray, example: Example) -> Timing:

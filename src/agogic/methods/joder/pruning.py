@@ -26,8 +26,8 @@ def pruned_band(
         pool = min(pool, len(frames) // (len(kept) - 1))
         coarse, lengths = pooled(frames, pool), np.maximum(np.diff(edges[kept]) / pool, 1)
         widest = band_around(nearest_path(edges[kept] / pool, len(coarse)), len(coarse))
-        limits = (earliest[kept] / pool, latest[kept] / pool)
-        band = band_between(*np.clip(limits, widest.first, widest.last), len(coarse))
+        lows, highs = np.clip([earliest[kept] / pool, latest[kept] / pool], widest.first, widest.last)
+        band = band_between(lows, highs, len(coarse))
 
         means = averaged(templates, edges, edges[kept[:-1]], edges[kept[1:]])
         rows = integrated_divergences(band, coarse, means, np.ones((1, len(means)), int), 0)

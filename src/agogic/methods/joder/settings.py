@@ -35,9 +35,9 @@ class Settings(Sound):
 
 @dataclass(frozen=True)
 class LearningSettings(Sound):
-    iterations: int = 40
+    iterations: int = 25
     onset_weight: float = 0.7
-    prior_frames: float = 1.0  # How many frames of evidence the heuristic template of each pitch is worth.
+    prior_frames: float = 30.0  # How many frames of evidence the heuristic template of each pitch is worth.
 
 
 DEFAULTS: dict[str, dict[str, str | float]] = {

@@ -23,8 +23,8 @@ def played_timeline(score: Score, observations: Observations, mapping: np.ndarra
     full = unfold(score)
     pool = max(POOL_FRAMES, len(observations.frames) // MOST_POOLED_FRAMES)
     frames = pooled(observations.frames, pool)
-    speed = np.ptp(full.nominal_seconds(np.r_[full.start_quarters[0], full.end_quarters.max()]))
-    cell_seconds = pool * HOP_SECONDS * speed / observations.sounding_seconds
+    written_seconds = np.ptp(full.nominal_seconds(np.r_[full.start_quarters[0], full.end_quarters.max()]))
+    cell_seconds = pool * HOP_SECONDS * written_seconds / observations.sounding_seconds
     grid = grid_of(score, cell_seconds=cell_seconds, longest_step=len(STEP_COSTS) - 1)
     templates, dead = _cell_templates(grid, observations, mapping, settings), grid.dead
 
@@ -39,7 +39,7 @@ def played_timeline(score: Score, observations: Observations, mapping: np.ndarra
         return full
     measures = grid.measures_of(route.positions[route.playing])
     jumps = np.flatnonzero(route.jumped[route.playing])
-    firsts, lasts = np.r_[0, measures[jumps]], np.r_[measures[jumps - 1], measures[-1]]
+    firsts, lasts = np.r_[score.form.order[0], measures[jumps]], np.r_[measures[jumps - 1], measures[-1]]
     departs = [
         False,
         *(first not in score.form.successors[last] for first, last in zip(firsts[1:], lasts, strict=False)),
@@ -51,25 +51,29 @@ def played_timeline(score: Score, observations: Observations, mapping: np.ndarra
 
 def _cell_templates(grid: Grid, observations: Observations, mapping: np.ndarray, settings: Settings) -> np.ndarray:
     """Each cell's, then a rest's."""
-    written = observations.concurrencies(unfold(grid.score, passages_of(grid.score, range(len(grid.score.measures)))))
+    order = grid.score.form.order
+    timeline = unfold(grid.score, passages_of(grid.score, range(min(order), max(order) + 1)))
+    written = observations.concurrencies(timeline)
     templates = (pitch_vectors(written.counts, settings.noise) @ mapping.T).astype(np.float32)
-    cuts, cells = grid.cells_at(written.cut_quarters), np.arange(grid.size, dtype=float)
+    cuts = grid.cells_at(written.cut_quarters + timeline.passages[0].start_quarter)
+    cells = np.arange(grid.size, dtype=float)
     return np.r_[averaged(templates, np.r_[cuts[0] - 1, cuts, cuts[-1] + 1], cells, cells + 1), templates[:1]]
 
 
 def _moves(grid: Grid, jump_cost: float) -> Moves:
     """Written jumps are free. Any other from a section's end to a section's start has a price."""
-    form, last = grid.score.form, len(grid.score.measures) - 1
+    form = grid.score.form
+    first, last = min(form.order), max(form.order)
     written = [(one, other) for one, others in enumerate(form.successors) for other in others if other != one + 1]
-    starts = {0, *(other for _, other in written), *(one + 1 for one, _ in written if one < last)}
-    ends = {last, *(start - 1 for start in starts if start)}
+    starts = {first, *(other for _, other in written), *(one + 1 for one, _ in written if one < last)}
+    ends = {last, *(start - 1 for start in starts if start > first)}
     unwritten = [(end, start) for end in ends for start in starts if start not in form.successors[end]]
     jumps = [grid.jumps(written), grid.jumps(unwritten if len(starts) <= MOST_SECTIONS else [])]
     sources, targets, steps = np.concatenate(jumps, axis=1)
     costs = STEP_COSTS[steps] + np.repeat([0, jump_cost], [len(jump[0]) for jump in jumps])
     order = np.argsort(targets, kind="stable")
     start_costs, end_costs = np.full((2, grid.size), np.inf)
-    start_costs[0] = 0
+    start_costs[grid.first_cells[form.order[0]]] = 0
     end_costs[(grid.first_cells + grid.cell_counts - 1)[list(form.final_measures)]] = 0
     return Moves(
         STEP_COSTS, sources[order], targets[order], costs[order], start_costs, end_costs, np.zeros(grid.size), 0.0
