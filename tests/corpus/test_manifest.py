@@ -47,6 +47,13 @@ def test_refusals_name_the_line(tmp_path, rows, message):
         read_manifest(manifest(tmp_path, f"score,audio,case\n{rows}\n"))
 
 
+def test_aligning_ignores_the_columns_that_only_measuring_reads(tmp_path):
+    path = manifest(tmp_path, "score,audio,unplayed\na.mid,a.wav,the coda\n")
+    assert [case.name for case in cases_of(path)] == ["a"]
+    with pytest.raises(InputError, match="line 2: unplayed 'the coda' is not spans"):
+        read_manifest(path)
+
+
 def test_pairs_stand_in_for_a_manifest():
     assert [case.name for case in cases_of([("a.mid", "x.wav"), ("a.mid", "y.wav")])] == ["x", "y"]
     with pytest.raises(InputError, match="same name"):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from agogic.cli import BAD_INPUT, options
 from agogic.cli.progress import progress_bar
-from agogic.cli.workers import add_workers
+from agogic.cli.workers import add_workers, worker_keywords
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -44,9 +44,8 @@ def run(arguments: argparse.Namespace) -> int:
             arguments.output,
             formats=arguments.formats,
             by=arguments.by,
-            jobs=arguments.jobs,
-            scheduler=arguments.scheduler,
             progress=progress,
+            **worker_keywords(arguments),
             **options.align_keywords(arguments),
         )
     for outcome in done.failures:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from agogic.cli import options
 from agogic.cli.progress import progress_bar
-from agogic.cli.workers import add_workers
+from agogic.cli.workers import add_workers, worker_keywords
 from agogic.methods.learning import LEARNERS, SUPERVISED
 
 
@@ -57,9 +57,8 @@ def run(arguments: argparse.Namespace) -> int:
             history=arguments.history,
             tune_map=tune_map,
             model_plot=arguments.model_plot,
-            jobs=arguments.jobs,
-            scheduler=arguments.scheduler,
             progress=progress,
+            **worker_keywords(arguments),
         )
     if arguments.quiet:
         return 0

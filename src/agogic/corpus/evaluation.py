@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from agogic.corpus.manifest import Case, Collection, cases_of
+from agogic.corpus.manifest import COLUMNS, Case, Collection, cases_of
 from agogic.corpus.onsets import Onsets, read_found, read_truth
 from agogic.errors import InputError
 from agogic.methods.base import Progress, no_progress
@@ -64,7 +64,7 @@ def evaluate(
     """
     if not all(0 < ms < np.inf for ms in tolerances_ms):
         raise InputError("tolerances: each must be a positive number of milliseconds")
-    cases = cases_of(manifest, required=("truth",))
+    cases = cases_of(manifest, required=("truth",), columns=COLUMNS)
     if not Path(results).is_dir():
         raise InputError(f"{results}: no such folder; it should hold CASE.csv for each case")
     recordings = []

@@ -10,7 +10,9 @@ from agogic.errors import InputError
 from agogic.reading import FilePath
 from agogic.tables import Row, read_table
 
-COLUMNS = ("score", "audio", "case", "truth", "anchors", "parts", "piece", "slack_ms", "unplayed")
+PAIR = ("score", "audio")
+WORK_COLUMNS = (*PAIR, "case", "truth", "anchors", "parts")
+COLUMNS = (*WORK_COLUMNS, "piece", "slack_ms", "unplayed")  # With those that only measuring reads.
 LONGEST_NAME_BYTES = 200  # Leaves room for an ending within every common file system's 255.
 
 
@@ -37,17 +39,19 @@ class Case:
 Collection = FilePath | Iterable[Case | tuple[FilePath, FilePath]]  # A manifest, or cases, or (score, audio) pairs.
 
 
-def read_manifest(path: FilePath, *, required: Sequence[str] = ("score", "audio")) -> list[Case]:
+def read_manifest(path: FilePath, *, required: Sequence[str] = PAIR, columns: Sequence[str] = COLUMNS) -> list[Case]:
     """The cases in the order of their rows. The files that they name are not opened."""
-    table = read_table(path, required, [name for name in COLUMNS if name not in required])
+    table = read_table(path, required, [name for name in columns if name not in required])
     if not len(table):
         raise InputError(f"{path}: lists no cases")
     return _with_sound_names([_case(row, [name for name in required if name != "truth"]) for row in table])
 
 
-def cases_of(collection: Collection, *, required: Sequence[str] = ("score", "audio")) -> list[Case]:
+def cases_of(
+    collection: Collection, *, required: Sequence[str] = PAIR, columns: Sequence[str] = WORK_COLUMNS
+) -> list[Case]:
     if isinstance(collection, str | os.PathLike):
-        return read_manifest(collection, required=required)
+        return read_manifest(collection, required=required, columns=columns)
     cases = [entry if isinstance(entry, Case) else _pair(*entry) for entry in collection]
     if not cases:
         raise InputError("the collection has no cases")
