@@ -177,12 +177,24 @@ def test_a_span_of_bars_loops_at_a_lower_speed(page):
     assert marked(page, "looped") == []
 
 
+def test_a_drag_across_the_waveform_or_a_shift_click_sets_the_loop(page):
+    first, last = (page.locator(f"[data-bar='{n}']").bounding_box() for n in (2, 3))
+    page.mouse.move(last["x"] + 40, last["y"] + 50)
+    page.mouse.down()
+    page.mouse.move(first["x"] + 40, first["y"] + 50, steps=2)
+    page.mouse.up()
+    assert marked(page, "looped") == [3, 4]
+    page.locator("[data-head] .notehead").nth(HEADS.index("2-2")).click(force=True, modifiers=["Shift"])
+    assert marked(page, "looped") == [2, 3, 4]
+
+
 def test_a_restart_and_a_cut_are_followed_and_marked(show, rough):
     page = show(page_html(rough))
     for seconds, heads in [(8.5, ["2-4"]), (9.5, ["1-3"]), (19.5, ["6-1"])]:
         seek(page, seconds)
         assert lit(page) == heads
     assert marked(page, "unplayed") == [4, 5]
+    assert page.locator(".silent").count() == 8
     assert page.locator("#form li").all_text_contents() == ["1\N{EN DASH}2", "1\N{EN DASH}3", "6\N{EN DASH}7"]
     assert page.locator("#form .departs").count() == 2
     click_note(page, "4-2")

@@ -121,6 +121,8 @@ def _copy_drawing(source: Element, target: Element, noteheads: Noteheads) -> Non
         kept = {name: value for name, value in child.items() if name in ATTRIBUTES}
         if child.get("fill") == "none":
             kept["fill"] = "none"
+        if classes[:1] == ["beam"] and _all_hidden(child):  # As in a trill written out for playback.
+            kept["visibility"] = "hidden"
         if child.tag == "use":
             kept["href"] = "#" + _glyph_name(child.get("href", ""))
         if classes and classes[0] in STYLED_CLASSES:
@@ -133,6 +135,10 @@ def _copy_drawing(source: Element, target: Element, noteheads: Noteheads) -> Non
         copy = ElementTree.SubElement(target, child.tag, kept)
         copy.text = child.text
         _copy_drawing(child, copy, noteheads)
+
+
+def _all_hidden(group: Element) -> bool:
+    return all(note.get("visibility") == "hidden" for note in group.iterfind(".//g[@data-class='note']"))
 
 
 def _numbers(text: str) -> list[float]:

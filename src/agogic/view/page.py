@@ -76,12 +76,12 @@ def _noteheads(scores: Sequence[Score]) -> Noteheads:
 
 def _sheet(result: Result, scores: Sequence[Score], noteheads: Noteheads) -> tuple[Sheet, str]:
     """The score as it is best shown, and a notice if that is less than it should be."""
-    notice = ""
-    if "score" in result.inputs.files:
-        path = result.inputs.score_path()
+    inputs, notice = result.inputs, ""
+    original = inputs.score_path() if "score" in inputs.files else inputs.held_source
+    if original is not None:
         try:
-            if source := engraving_source(path, number=result.inputs.number):
-                return isolated(engrave, source, noteheads, name=path.name), ""
+            if source := engraving_source(original, number=inputs.number):
+                return isolated(engrave, source, noteheads, name=scores[0].name), ""
         except InputError:
             notice = NOT_ENGRAVED
     note_ids, first = np.unique([note_id for score in scores for note_id in score.note_ids], return_index=True)

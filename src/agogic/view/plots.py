@@ -59,15 +59,15 @@ def plot_tempo(
     for result, style in zip(results, legend.styles, strict=True):
         table = result.table(by)
         every = -(-len(table) // MOST_MARKERS)
-        if every > 1 and len(results) == 1:  # A marker on some points only would suggest that they are special.
-            style["marker"] = ","
+        marked = every == 1 or len(results) > 1  # On a lone curve, a few markers would seem to mean something.
         for run in performances.unbroken_runs(table):
             bars = run["measure_index"] if by == "measure" else _bar_positions(result.route, run["quarter"])
             changes = np.flatnonzero(np.diff(run["pass"])) + 1
             for first, stop in zip([0, *changes], [*changes, len(run)], strict=True):
                 joined = slice(max(first - 1, 0), stop)
                 _, dashes = PASS_STYLES[min(run["pass"][first], len(PASS_STYLES)) - 1]
-                ax.plot(bars[joined], run["tempo"][joined], linestyle=dashes, markevery=every, **style)
+                marks: int | list[int] = every if marked or len(run) == 1 else []
+                ax.plot(bars[joined], run["tempo"][joined], linestyle=dashes, markevery=marks, **style)
             doubtful = run["confidence"] < DOUBTFUL_CONFIDENCE
             if doubtful.any():
                 ring: dict[str, Any] = {"marker": "o", "markersize": 7, "markerfacecolor": "none", "linestyle": "none"}

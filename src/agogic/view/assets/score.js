@@ -92,6 +92,12 @@ export class ScoreView {
       system.heads.set(head, note);
       note.classList.toggle("lit", this.#lit.has(head));
     }
+    this.#fadeSilent(system);
+  }
+
+  /** A cut may start or end inside a bar, so notes are marked as well as bars. */
+  #fadeSilent({ heads }) {
+    for (const [head, note] of heads) note.classList.toggle("silent", !this.player.take.playedHeads.has(head));
   }
 
   #erase(system) {
@@ -111,6 +117,7 @@ export class ScoreView {
       mark.classList.toggle("doubtful", doubtful.has(mark));
       mark.classList.toggle("looped", looped.has(mark));
     }
+    for (const system of this.#systems) this.#fadeSilent(system);
   }
 
   #show() {

@@ -13,6 +13,7 @@ export class Take {
     this.soundElement = soundElement;
     this.peaks = decodeBase64(fields.peaks);
     this.corrections = new Corrections(this);
+    this.playedHeads = new Set(this.lights.heads);
     this.repeated = new Set(this.bars.filter((bar) => bar.pass > 1).map((bar) => bar.measure));
     this.#barStarts = this.bars.map((bar) => bar.start);
     let latest = 0;

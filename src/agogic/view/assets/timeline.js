@@ -1,6 +1,8 @@
 import { announce, byId, clamp, drag, element, freshPen, lastUpTo, percent } from "./helpers.js";
 
-const BAR_PIXELS = 110; // At first.
+const BAR_PIXELS = 110; // At first, unless a second would then have fewer than SECOND_PIXELS.
+const SECOND_PIXELS = 35;
+const MOST_GAIN = 3; // A quiet passage is drawn up to this much larger.
 const HANDLE_PIXELS = 30; // Bar lines closer than this are thinned out.
 const SHORTEST_SECONDS = 1;
 
@@ -17,8 +19,8 @@ export class Timeline extends EventTarget {
     this.box = byId("timeline");
     this.playhead = this.box.querySelector(".playhead");
     const lengths = player.take.bars.map((bar) => bar.end - bar.start).sort((one, other) => one - other);
-    this.span = (lengths[lengths.length >> 1] * Math.max(this.box.clientWidth, 320)) / BAR_PIXELS;
     this.width = this.box.clientWidth;
+    this.span = Math.max(this.width, 320) * Math.min(lengths[lengths.length >> 1] / BAR_PIXELS, 1 / SECOND_PIXELS);
     new ResizeObserver(() => this.draw()).observe(this.box);
     this.box.addEventListener("pointerdown", (event) => this.#pressed(event));
     this.box.addEventListener("lostpointercapture", () => {
@@ -76,8 +78,9 @@ export class Timeline extends EventTarget {
     const { pen, width, height } = freshPen(this.box.querySelector("canvas"));
     const peakAt = (x) => Math.floor((this.start + (x / width) * this.span) * take.peaksHz);
     const step = 1 / devicePixelRatio;
+    const full = take.peaks.subarray(peakAt(0), peakAt(width) + 1).reduce((a, b) => Math.max(a, b), 255 / MOST_GAIN);
     for (let x = 0; x < width; x += step) {
-      const peak = Math.max(2, ...take.peaks.subarray(peakAt(x), Math.max(peakAt(x + step), peakAt(x) + 1))) / 255;
+      const peak = Math.max(2, ...take.peaks.subarray(peakAt(x), Math.max(peakAt(x + step), peakAt(x) + 1))) / full;
       pen.rect(x, (height * (1 - 0.94 * peak)) / 2, step, height * 0.94 * peak);
     }
     pen.fill();
