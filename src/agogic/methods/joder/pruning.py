@@ -11,7 +11,7 @@ from agogic.search.convex import Quadratic, costs_through
 
 FRAMES_A_SEGMENT = 5  # How finely a level's audio is pooled.
 WIDENING_FRAMES = 1.0 / HOP_SECONDS
-STIFFNESS = 0.05  # Of the coarse levels' duration cost, which keeps a few bars from swallowing the rest.
+STIFFNESS = 0.005  # Of the coarse levels' duration cost, which keeps a few bars from swallowing the rest.
 
 
 def pruned_band(

@@ -29,7 +29,7 @@ class Settings(Sound):
     relative_duration_weight: float = 1.0  # gamma 2, for htcrf.
     tempo_change_weight: float = 15.0  # gamma 3, for htcrf.
     pruning: Literal["on", "off"] = "on"
-    margin: float = 10.0  # How much dearer than the best a coarse path may be, for pruning to keep it.
+    margin: float = 5.0  # How much dearer than the best a coarse path may be, for pruning to keep it.
     jump_cost: float = 10.0  # Of a jump between sections that the score does not mark.
 
 
