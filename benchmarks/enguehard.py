@@ -10,7 +10,7 @@ from report import at_most, print_table, print_targets
 from timed import AGOGIC, succeeded, timed
 
 from agogic.corpus.manifest import Case, read_manifest
-from agogic.corpus.training import _Source as Source
+from agogic.corpus.training import Source
 from agogic.files import write_text
 from agogic.methods.enguehard import RATE_HZ
 from agogic.methods.enguehard.learning import learn_loaded

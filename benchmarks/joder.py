@@ -12,7 +12,7 @@ from report import print_table
 
 import agogic
 from agogic.corpus.manifest import Case, read_manifest
-from agogic.corpus.training import _Source as Source
+from agogic.corpus.training import Source
 from agogic.evidence.mapping import heuristic_mapping
 from agogic.methods.joder import RATE_HZ
 from agogic.methods.joder.decoding import decode

@@ -12,7 +12,19 @@ from agogic import AgogicError
 HEADLINE = ("accuracy", "speed")
 BENCHMARKS = (
     *HEADLINE,
-    *("startup", "rough", "forms", "refusals", "confidence", "length", "breadth", "page", "throughput", "many"),
+    *(
+        "startup",
+        "rough",
+        "forms",
+        "refusals",
+        "confidence",
+        "length",
+        "breadth",
+        "page",
+        "exports",
+        "throughput",
+        "many",
+    ),
 )
 
 

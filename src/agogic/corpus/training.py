@@ -67,7 +67,7 @@ def train(
     progress("starting workers", 0.0)
     # Threads would compete with the workers, and would make sums depend on the number of cores.
     with open_workers(jobs, scheduler) as workers, threadpool_limits(1):
-        corpus = Resident(workers, [_Source(case) for case in cases], sizes)
+        corpus = Resident(workers, [Source(case) for case in cases], sizes)
         tuning = None
         if tune:
             tuning = module.tune(corpus, replace(request, progress=_part_of(progress, 0, TUNING_SHARE)))
@@ -92,7 +92,7 @@ def train(
 
 
 @dataclass(frozen=True)
-class _Source:
+class Source:
     """Reads a pair on whichever worker is to keep it."""
 
     case: Case
