@@ -123,10 +123,9 @@ def test_quiet_silent_and_opposite_channels(tmp_path, gains):
 
 
 def test_opposite_channels_after_an_opening_in_phase(monkeypatch):
-    monkeypatch.setattr(decode, "BLOCK_SAMPLES", 4000)
-    hum = 0.01 * np.sin(np.arange(len(SOUND)) / 100)
-    recording = from_array([hum + SOUND, hum - SOUND], RATE, rate_hz=16_000)
-    assert click_times(recording)[-5:] == near(CLICK_SECONDS[1:])
+    monkeypatch.setattr(decode, "BLOCK_SAMPLES", 3 * RATE)
+    recording = from_array([SOUND, np.r_[SOUND[: 3 * RATE], -SOUND[3 * RATE :]]], RATE, rate_hz=16_000)
+    assert click_times(recording) == near(CLICK_SECONDS)
 
 
 def test_blocks_join_without_a_seam(tmp_path, monkeypatch):

@@ -83,7 +83,7 @@ class SoundTrack:
             origin = min([*self._video_starts, first.time or 0.0]) if first else 0.0
         for frame in self._frames(seek_seconds, BLOCK_SAMPLES // self._channel_count):
             origin = frame.time or 0.0 if origin is None else origin
-            channels = [np.frombuffer(plane, np.float32, frame.samples) for plane in frame.planes]
+            channels = [np.frombuffer(memoryview(plane), np.float32, frame.samples) for plane in frame.planes]
             yield (frame.time or 0.0) - origin, channels
 
     def _frames(self, seek_seconds: float, block_samples: int) -> Iterator[av.AudioFrame]:

@@ -95,7 +95,7 @@ def _spell_out(part_order: str, name: str) -> str:
 
 
 def _order_of_parts(letters: str, part_starts: dict[int, str], written_order: tuple[int, ...], name: str) -> list[int]:
-    letter_of = {}
+    letter_of: dict[int, str] = {}
     for first, stop in pairwise([*sorted(part_starts), max(written_order) + 1]):
         letter_of |= dict.fromkeys(range(first, stop), part_starts[first])
     played = defaultdict(list)

@@ -94,7 +94,7 @@ def _notes_and_parts(tracks: list[Track], ticks_per_quarter: float, name: str) -
 def _measures(meter_events: Metas, key_events: Metas, end_quarter: float, name: str) -> tuple[Measure, ...]:
     """A time signature starts a measure, wherever it comes."""
     given = {0.0: (4, 4)} | {at: (sign[0], 2 ** sign[1]) for at, sign in meter_events if sign[0] and sign[1] <= 10}
-    meters = [(start, *meter) for start, meter in given.items() if start < end_quarter]
+    meters = [(start, beats, unit) for start, (beats, unit) in given.items() if start < end_quarter]
     keys = {0.0: 0} | {
         at: fifths for at, sign in key_events if abs(fifths := int.from_bytes(sign[:1], signed=True)) < 8
     }

@@ -30,7 +30,7 @@ def join_ties(heads: np.ndarray, measures: tuple[Measure, ...], form: Form) -> t
         for successor in successors:
             if successor > index:
                 earlier[successor].append(index)
-    starts: dict[tuple[int, int, int, int], list[Start]] = defaultdict(list)
+    starts: dict[tuple[int, ...], list[Start]] = defaultdict(list)  # By measure, part, pitch and drum.
     joined: set[tuple[int, int]] = set()  # A start, and the measure in which it was continued.
     tied = np.flatnonzero(heads["starts_tie"] | heads["stops_tie"])
     fields = ["quarter", "length_quarters", "measure_index", "voice", "starts_tie", "stops_tie"]
