@@ -81,6 +81,15 @@ def test_bars_are_counted_through_a_multi_bar_rest(tmp_path):
     assert_shows_every_note_and_measure(engrave(engraving_source(path), noteheads_of(score)), score)
 
 
+def test_beams_with_no_number_are_drawn(tmp_path):
+    path = write_song(tmp_path / "song.musicxml", bars=("C4 D4",))
+    text = path.read_text().replace("<divisions>1", "<divisions>2")
+    for place in ("begin", "end"):
+        text = text.replace("<type>quarter</type>", f"<type>eighth</type><beam>{place}</beam>", 1)
+    (system,), *_ = engrave(text, {"n1-1": Notehead(0, 0)}).layouts.values()
+    assert system.svg.count("<polygon") == 1
+
+
 def test_a_scores_own_links_and_drawings_are_left_out():
     drawing = (
         '<svg xmlns="http://www.w3.org/2000/svg"><script>f()</script><image href="a.png"/><g onclick="f()"/></svg>'

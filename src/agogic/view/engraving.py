@@ -49,7 +49,8 @@ def engrave(source: str, noteheads: Noteheads) -> Sheet:
     verovio.enableLog(verovio.LOG_OFF)
     toolkit = verovio.toolkit()
     toolkit.setOptions({**OPTIONS, "pageWidth": WIDTHS[0]})
-    if not toolkit.loadData(source):
+    # In MusicXML a beam with no number is the first, but Verovio would not draw it.
+    if not toolkit.loadData(re.sub(r"<beam>(?=begin|continue|end)", '<beam number="1">', source)):
         raise InputError("Verovio cannot read the score")
     glyphs: dict[str, str] = {}
     fonts: set[str] = set()

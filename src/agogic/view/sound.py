@@ -56,4 +56,4 @@ def _peaks(samples: np.ndarray) -> bytes:
     """A byte for each 1 / PEAKS_HZ seconds, with quiet passages enlarged so that their attacks show."""
     starts = np.arange(0, len(samples), RATE_HZ // PEAKS_HZ)
     heights = np.maximum(np.maximum.reduceat(samples, starts), -np.minimum.reduceat(samples, starts))
-    return (255 * (heights / heights.max()) ** 0.6).astype(np.uint8).tobytes()
+    return (255 * (heights / heights.max()) ** 0.8).astype(np.uint8).tobytes()

@@ -2,7 +2,7 @@ import { announce, byId, clamp, drag, element, freshPen, lastUpTo, percent } fro
 
 const BAR_PIXELS = 110; // At first, unless a second would then have fewer than SECOND_PIXELS.
 const SECOND_PIXELS = 35;
-const MOST_GAIN = 3; // A quiet passage is drawn up to this much larger.
+const MOST_GAIN = 5; // A quiet passage is drawn up to this much larger.
 const HANDLE_PIXELS = 30; // Bar lines closer than this are thinned out.
 const SHORTEST_SECONDS = 1;
 
@@ -81,7 +81,7 @@ export class Timeline extends EventTarget {
     const full = take.peaks.subarray(peakAt(0), peakAt(width) + 1).reduce((a, b) => Math.max(a, b), 255 / MOST_GAIN);
     for (let x = 0; x < width; x += step) {
       const peak = Math.max(2, ...take.peaks.subarray(peakAt(x), Math.max(peakAt(x + step), peakAt(x) + 1))) / full;
-      pen.rect(x, (height * (1 - 0.94 * peak)) / 2, step, height * 0.94 * peak);
+      pen.rect(x, (height * (1 - 0.84 * peak)) / 2, step, height * 0.84 * peak);
     }
     pen.fill();
     const [first, last] = [this.start, this.start + this.span].map((time) =>
