@@ -26,7 +26,12 @@ def read_anchors(path: PathLike, score: Score, start_seconds: float, end_seconds
             stretch = f"{start_seconds:g} to {end_seconds:.2f} s"
             raise InputError(f"{anchor.label}: {anchor.seconds:g} s is outside the audio being aligned, {stretch}")
     anchors = list({anchor[:3]: anchor for anchor in anchors}.values())
-    _refuse_contradictions(anchors, score)
+    indices = (score.barline_quarters.searchsorted([a.quarter + NEAR_QUARTERS for a in anchors]) - 1).tolist()
+    chosen = set(score.form.order)
+    for index, anchor in zip(indices, anchors, strict=True):
+        if index not in chosen and not score.form.successors[index]:
+            raise InputError(f"{anchor.label}: measure {score.measures[index].number} is not among those being aligned")
+    _refuse_contradictions(anchors, indices, score)
     return tuple(anchor._replace(seconds=anchor.seconds - start_seconds) for anchor in anchors)
 
 
@@ -44,11 +49,12 @@ def _anchor(row: Row, numbering: Numbering) -> Anchor:
     return Anchor(quarter, pass_number, row.seconds("seconds"), row.label)
 
 
-def _refuse_contradictions(anchors: list[Anchor], score: Score) -> None:
+def _refuse_contradictions(anchors: list[Anchor], indices: list[int], score: Score) -> None:
+    """`indices` are those of the anchors' measures."""
+
     def refuse(earlier: Anchor, later: Anchor, cause: str) -> NoReturn:
         raise InputError(f"{later.label}: contradicts {earlier.label.rpartition(', ')[2]}: {cause}")
 
-    indices = (score.barline_quarters.searchsorted([a.quarter + NEAR_QUARTERS for a in anchors]) - 1).tolist()
     last_in_measure: dict[int, Anchor] = {}
     for index, anchor in zip(indices, anchors, strict=True):
         if anchor.pass_number is None:

@@ -6,6 +6,7 @@ from made_results import scale_score
 from agogic import InputError, demo
 from agogic.anchors import read_anchors
 from agogic.score.read import read_score
+from agogic.score.select import select
 
 HEADER = "measure,beat,pass,seconds\n"
 
@@ -59,6 +60,13 @@ def test_going_back_needs_a_repeat_or_a_later_pass(read):
     assert len(read(HEADER + "12,1,,10\n3,1,,25\n", minuet)) == 2
     with pytest.raises(InputError, match="contradicts"):
         read(HEADER + "20,1,,10\n3,1,,25\n", minuet)
+
+
+def test_an_anchor_outside_the_chosen_measures_is_named(read):
+    score = select(scale_score(8), measures="3-5")
+    assert len(read(HEADER + "3,1,,1\n5,4,,9", score)) == 2
+    with pytest.raises(InputError, match="line 2: measure 6 is not among those being aligned"):
+        read(HEADER + "6,1,,1", score)
 
 
 def test_measures_that_share_a_number(read):

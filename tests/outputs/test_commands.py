@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import os
+import shutil
 import subprocess
 import sys
 from types import SimpleNamespace
@@ -104,6 +105,8 @@ def test_inputs_that_have_moved_or_changed(asked, tmp_path, capsys):
         return main(["export", "a.json", *words]), capsys.readouterr().err
 
     align("-q", "-o", "a.json")
+    shutil.copy("minuet.wav", "copy.wav")
+    assert "this is an input" in export("-o", "minuet.wav", "--audio", "copy.wav")[1]
     (tmp_path / "minuet.musicxml").rename("moved.musicxml")
     (tmp_path / "minuet.wav").rename("moved.wav")
     (tmp_path / "minuet.wav").write_text("another take")
@@ -145,6 +148,12 @@ def test_help_imports_nothing_heavy(command):
     assert run.returncode == 0
     assert b"usage: agogic" in run.stdout
     assert b"numpy" not in run.stderr
+
+
+def test_the_process_fails_with_one_line_though_the_decoder_had_started(tmp_path):
+    words = [sys.executable, "-m", "agogic", "align", *demo.write_inputs(tmp_path), "--start", "500"]
+    run = subprocess.run(words, capture_output=True, text=True)
+    assert (run.returncode, run.stdout, run.stderr.count("\n")) == (1, "", 1)
 
 
 def test_the_demo_finds_its_own_performance_and_ends_with_the_page(tmp_path, capsys):

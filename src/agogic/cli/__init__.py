@@ -6,10 +6,12 @@ import gc
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
 
 from agogic.errors import AgogicError, MismatchError
+from agogic.text import one_line
 from agogic.version import __version__
 
 COMMANDS = {
@@ -32,9 +34,30 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(words: Sequence[str] | None = None) -> int:
-    if words is None:
-        _tune_process()
-    arguments = _parse(list(sys.argv[1:] if words is None else words))
+    """Run a command, and return its exit status. With no words, be the `agogic` process."""
+    if words is not None:
+        return _run(words)
+    # These savings are up to a third of a short run. Starting Numba makes many objects and little garbage; and it
+    # would import SciPy, where that is installed, for linear algebra that no kernel uses.
+    gc.set_threshold(100_000)
+    sys.modules.setdefault("scipy", None)  # type: ignore[arg-type]
+    status = 0
+    atexit.register(lambda: _leave(status))  # Registered first, so it runs after the libraries' own.
+    status = _run(sys.argv[1:])
+    return status
+
+
+def _leave(status: int) -> None:
+    """Skip the slow collection of every object. After a failure a decoder may still be live, and would complain."""
+    gc.freeze()
+    if status:
+        with suppress(OSError):
+            sys.stdout.flush()
+        os._exit(status)
+
+
+def _run(words: Sequence[str]) -> int:
+    arguments = _parse(list(words))
     try:
         status: int = import_module(f"{__name__}.{arguments.command}").run(arguments)
         sys.stdout.flush()
@@ -51,15 +74,6 @@ def main(words: Sequence[str] | None = None) -> int:
     except OSError as error:
         return _fail(f"{error.filename or 'standard output'}: {(error.strerror or str(error)).lower()}", BAD_INPUT)
     return status
-
-
-def _tune_process() -> None:
-    """Savings that are safe only in a process of our own. Together they are up to a quarter of a short run."""
-    # Importing Numba makes many objects and little garbage; and none need be collected on the way out.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
-    # Numba would import SciPy, where it is installed, for linear algebra that no kernel uses.
-    sys.modules.setdefault("scipy", None)  # type: ignore[arg-type]
 
 
 def _parse(words: list[str]) -> argparse.Namespace:
@@ -82,5 +96,5 @@ def _parse(words: list[str]) -> argparse.Namespace:
 
 
 def _fail(message: str, status: int) -> int:
-    print(f"agogic: {''.join(c if c.isprintable() else ' ' for c in message)}", file=sys.stderr)
+    print(f"agogic: {one_line(message)}", file=sys.stderr)
     return status

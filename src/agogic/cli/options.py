@@ -5,6 +5,7 @@ import math
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from agogic.errors import InputError
 from agogic.export import ENDINGS
 from agogic.methods import MODULES
 
@@ -91,7 +92,6 @@ def add_results(parser: argparse.ArgumentParser, count: int | str = "+") -> None
 
 def load_results(arguments: argparse.Namespace) -> list["Alignment"]:
     from agogic.api import load
-    from agogic.errors import InputError
     from agogic.result.inputs import describe_files
 
     results = [load(path, score=arguments.score) for path in arguments.results]
@@ -100,11 +100,11 @@ def load_results(arguments: argparse.Namespace) -> list["Alignment"]:
         return results
     for path in arguments.audio:
         file = describe_files(audio=path)["audio"]
-        owners = [r.inputs.files for r in results if r.inputs.files.get("audio", (None, None))[1] == file.sha256]
+        owners = [r.inputs for r in results if r.inputs.files.get("audio", (None, None))[1] == file.sha256]
         if not owners:
             raise InputError(f"{path}: not the audio file of any of these results")
-        for files in owners:
-            files["audio"] = file
+        for inputs in owners:
+            inputs.relocate(audio=path)
     return results
 
 

@@ -49,7 +49,7 @@ Kind = TypeVar("Kind", bound=Result)
 def json_text(result: Result, path: PathLike) -> str:
     """The inputs are named relative to the folder of `path`."""
     folder = Path(os.path.realpath(path)).parent
-    files = {role: file for role, file in result.inputs.files.items() if role != "result"}
+    files = result.inputs.files
     document = {
         "format": FORMAT,
         "format_version": FORMAT_VERSION,
@@ -97,8 +97,7 @@ def _result(kind: type[Kind], document: dict[str, Any], path: Path) -> Kind:
         role: InputFile(Path(os.path.realpath(path.parent / file["path"])), file["sha256"])
         for role, file in document["inputs"].items()
     }
-    files["result"] = InputFile(path, "")
-    inputs = Inputs(files, **{name: options.pop(name) for name in _SELECTION})
+    inputs = Inputs(files, other_paths=[path], **{name: options.pop(name) for name in _SELECTION})
     written = zip(*(document["written_measures"][name] for name in Measure._fields), strict=True)
     route = Route([_record(Measure, row) for row in written], _records(Passage, document["passages"]))
     knots = np.array([document["time_map"]["played_quarter"], document["time_map"]["seconds"]], dtype=float)

@@ -6,8 +6,9 @@ import numpy as np
 
 from agogic.export.tables import cells
 from agogic.result.model import Result
-from agogic.result.summary import one_line, pass_text
+from agogic.result.summary import pass_text
 from agogic.score.model import UNPITCHED
+from agogic.text import one_line
 
 PITCH_CLASSES = ("C", "C#", "D", "Eb", "E", "F", "F#", "G", "Ab", "A", "Bb", "B")
 

@@ -4,7 +4,7 @@ from html import escape
 
 from agogic.export.verses import sung_lines
 from agogic.result.model import Result
-from agogic.result.summary import one_line
+from agogic.text import one_line
 
 CLEAR_SECONDS = 1.5  # LRC has no end times, so a longer rest gets an empty line.
 _NO_TAGS = str.maketrans("[]<>", "()\u2039\u203a")  # LRC cannot escape these.

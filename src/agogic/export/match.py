@@ -10,8 +10,8 @@ import numpy as np
 
 from agogic.result.model import Result
 from agogic.result.route import NEAR_QUARTERS, Route
-from agogic.result.summary import one_line
 from agogic.score.model import UNPITCHED
+from agogic.text import one_line
 
 CLOCK_UNITS, CLOCK_MICROSECONDS = 480, 500_000
 SIMPLE_DENOMINATOR, FINE_DENOMINATOR = 256, 960

@@ -7,8 +7,8 @@ import symusic
 
 from agogic.export.grid import Grid
 from agogic.result.model import Result
-from agogic.result.summary import one_line
 from agogic.score.model import UNPITCHED
+from agogic.text import one_line
 
 TICK_SECONDS = 0.003  # So that rounding to a tick moves no note by over 1.5 ms.
 DRIFT_SECONDS = 0.0002  # How far from its time a barline may fall before the tempo is set anew.

@@ -8,8 +8,8 @@ import numpy as np
 
 from agogic.errors import InputError
 from agogic.result.model import Result
-from agogic.result.summary import one_line
 from agogic.score.model import Syllable
+from agogic.text import one_line
 
 SHARED_SYLLABLES = 3  # So many in a row with no words of this verse are a refrain; fewer are another verse's extras.
 BREATH_SECONDS = 0.15

@@ -34,7 +34,10 @@ def build(kind: type[Kind], timing: Timing, recording: Recording | None, inputs:
     return kind(
         title=score.title,
         method=request.method,
-        options={"force": bool(request.force), "settings": dict(request.settings)},
+        options={
+            "force": bool(request.force),
+            "settings": {name: str(value) for name, value in request.settings.items()},
+        },
         anchors=tuple(Pinned(float(a.quarter), a.pass_number, in_file(a.seconds)) for a in request.anchors),
         inputs=inputs,
         start_seconds=round(start, 4),

@@ -34,7 +34,7 @@ def describe_files(**sources: Any) -> dict[str, InputFile]:
 
 @dataclass(eq=False)
 class Inputs:
-    """The files by role (score, audio, anchors, model, a loaded result), and which part of them was aligned."""
+    """The files by role (score, audio, anchors, model), and which part of them was aligned."""
 
     files: dict[str, InputFile] = field(default_factory=dict)
     number: int | None = None
@@ -42,6 +42,7 @@ class Inputs:
     measures: Any = None
     start: float | None = None
     end: float | None = None
+    other_paths: list[Path] = field(default_factory=list)  # Not to be written over either.
     # What stands in for a file, or has been read from one already:
     held_score: Score | None = None
     held_source: Any = None  # A partitura or music21 score.
@@ -53,7 +54,7 @@ class Inputs:
 
     @property
     def paths(self) -> list[Path]:
-        return [file.path for file in self.files.values()]
+        return [*(file.path for file in self.files.values()), *self.other_paths]
 
     def score_path(self) -> Path:
         return self._checked_path("score")
@@ -91,6 +92,7 @@ class Inputs:
         for role, file in given.items():
             if role in self.files and file.sha256 != self.files[role].sha256:
                 raise InputError(f"{file.path}: not the {role} file that was aligned ({self.files[role].path.name})")
+        self.other_paths = self.paths
         self.files |= given
         if score is not None and not is_path(score):
             self.read_score(score)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 from agogic.result.model import Result
+from agogic.text import one_line
 
 LISTED = 8
 STEADY_CENTS = 20
@@ -33,11 +34,6 @@ def summary(result: Result) -> str:
     }
     heading = " with ".join(names) if len(names) == 2 else result.title or "Alignment"
     return "\n".join(map(one_line, [heading, *(f"  {name:<14}{text}" for name, text in lines.items() if text)]))
-
-
-def one_line(text: str) -> str:
-    """Users' text without the tabs, line breaks and control codes that would be taken for structure."""
-    return text if text.isprintable() else "".join(c if c.isprintable() or c in "\u200c\u200d" else " " for c in text)
 
 
 def clock(seconds: float) -> str:
