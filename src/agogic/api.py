@@ -34,13 +34,13 @@ class Alignment(Result):
     ) -> Self:
         return build(cls, timing, recording, inputs, request or Request(method))
 
-    def save(self, *paths: PathLike, by: str | None = None, sound: str = "clicks") -> None:
+    def save(self, path: PathLike, *more_paths: PathLike, by: str | None = None, sound: str = "clicks") -> None:
         """Write each file in the format that its ending names.
 
         `by` ("note", "beat" or "measure") picks the rows of tables and labels, and where a .wav clicks.
         With `sound="score"`, a .wav has the synthesized score in its right channel instead of clicks.
         """
-        export.save(self, paths, by=by, sound=sound)
+        export.save(self, (path, *more_paths), by=by, sound=sound)
 
     def to_pandas(self, by: str = "note") -> Any:
         """The note, beat or measure table as a DataFrame, in which an unpitched note's pitch is missing."""
@@ -122,6 +122,8 @@ def align(
     Raises InputError for what cannot be used, and MismatchError if the recording is not this score, unless `force`.
     """
     _check_stretch(start, end)
+    if anchors is not None and not is_path(anchors):
+        raise InputError("anchors: give the path of a CSV file with the columns measure, beat and seconds")
     method = method or _default_method(model)
     inputs = Inputs({}, number, parts, measures, start, end, held_samples=_samples(audio, sample_rate))
     # Starting Numba takes about as long as decoding, so the two run side by side.
