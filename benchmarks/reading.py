@@ -1,9 +1,5 @@
-"""Time the reading of each score format at 100 and 100,000 notes, and the decoding of five minutes of sound.
+"""The time to read each score format at 100 and 100,000 notes, and to decode five minutes of sound. It needs no set."""
 
-Usage: python benchmarks/reading.py
-"""
-
-import tempfile
 import time
 import zipfile
 from collections.abc import Callable
@@ -12,6 +8,8 @@ from pathlib import Path
 
 import av
 import numpy as np
+from bench import Bench
+from report import print_table
 
 from agogic.audio.decode import read_audio
 from agogic.score.read import read_score
@@ -67,23 +65,22 @@ def seconds_of(work: Callable[[], object]) -> float:
     return min(times)
 
 
-def main() -> None:
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        for count in NOTE_COUNTS:
-            files = scores(count)
-            for suffix, data in files.items():
-                (folder / f"score{suffix}").write_bytes(data)
-            with zipfile.ZipFile(folder / "score.mxl", "w", zipfile.ZIP_DEFLATED) as archive:
-                archive.writestr("score.xml", files[".musicxml"])
-            for suffix in (*files, ".mxl"):
-                seconds = seconds_of(partial(read_score, folder / f"score{suffix}"))
-                print(f"{suffix:<10}{count:>8,} notes {seconds:8.3f} s", flush=True)
-        for suffix, channel_count in [(".flac", 1), *((suffix, 2) for suffix in CODECS)]:
-            write_sound(path := folder / f"sound{suffix}", channel_count)
-            seconds = seconds_of(partial(read_audio, path, rate_hz=16_000))
-            print(f"{suffix:<10}{channel_count:>5} channels {seconds:8.3f} s", flush=True)
-
-
-if __name__ == "__main__":
-    main()
+def run(bench: Bench) -> None:
+    folder = bench.work / "reading"
+    folder.mkdir(parents=True, exist_ok=True)
+    times: dict[str, list[float]] = {}
+    for count in NOTE_COUNTS:
+        files = scores(count)
+        for suffix, data in files.items():
+            (folder / f"score{suffix}").write_bytes(data)
+        with zipfile.ZipFile(folder / "score.mxl", "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.writestr("score.xml", files[".musicxml"])
+        for suffix in (*files, ".mxl"):
+            times.setdefault(suffix, []).append(1000 * seconds_of(partial(read_score, folder / f"score{suffix}")))
+    header = ["format", *(f"{count:,} notes" for count in NOTE_COUNTS)]
+    print_table("Reading a score, in ms", header, [[suffix, *row] for suffix, row in times.items()])
+    rows = []
+    for suffix, channel_count in [(".flac", 1), *((suffix, 2) for suffix in CODECS)]:
+        write_sound(path := folder / f"sound{suffix}", channel_count)
+        rows.append([suffix, channel_count, 1000 * seconds_of(partial(read_audio, path, rate_hz=16_000))])
+    print_table("Five minutes at 44.1 kHz to 16 kHz mono", ["format", "channels", "ms"], rows)

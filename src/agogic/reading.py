@@ -4,6 +4,7 @@ import stat
 from os import PathLike
 from pathlib import Path
 
+from agogic import limits
 from agogic.errors import InputError
 
 FilePath = str | PathLike[str]
@@ -30,6 +31,11 @@ def check_limit(name: FilePath, size_bytes: int, limit_bytes: int) -> None:
         raise InputError(f"{name}: larger than the limit of {limit_bytes // 10**6} MB")
 
 
+def check_note_count(name: FilePath, count: int) -> None:
+    if count > limits.NOTES:
+        raise InputError(f"{name}: more than {limits.NOTES:,} notes")
+
+
 def read_bytes(path: FilePath, limit_bytes: int) -> bytes:
     check_limit(path, checked_size(path), limit_bytes)
     return Path(path).read_bytes()
@@ -38,8 +44,9 @@ def read_bytes(path: FilePath, limit_bytes: int) -> bytes:
 def decode_text(data: bytes, name: FilePath) -> str:
     from charset_normalizer import from_bytes
 
-    # A few accented letters cannot tell one code page from another, so only the commonest is on offer.
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"], threshold=10).best()
+    # A few accented letters cannot tell one code page from another, so only the commonest is on offer, and last.
+    matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"], threshold=10)
+    match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
     if match is None or "\0" in (text := str(match)):
         raise InputError(f"{name}: not text in a known encoding; save it as UTF-8")
     return text.lstrip("\ufeff")

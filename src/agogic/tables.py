@@ -20,6 +20,7 @@ SPREADSHEET_SIGNATURES = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
 _PLAIN = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?P<group>[,.' \u00a0\u202f])\d{3}((?P=group)\d{3})*((?!(?P=group))[.,]\d+)?")
 _EITHER = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")  # 1,234: decimals or thousands?
+_TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
 _CLOCK = re.compile(r"(?:(\d{1,3}):)?(\d{1,4}):([0-5]\d(?:[.,]\d*)?)")
 
 
@@ -110,7 +111,7 @@ class Row:
 def read_table(path: FilePath, required: Sequence[str], optional: Sequence[str] = ()) -> Table:
     """Read the rows under the first line that names every required column, in any letter case.
 
-    Other columns, empty rows, and anything above the header are left out.
+    Other columns, empty rows, a closing row of totals and anything above the header are left out.
     """
     data = read_bytes(path, limits.TABLE_BYTES)
     if data.startswith(SPREADSHEET_SIGNATURES):
@@ -129,7 +130,14 @@ def read_table(path: FilePath, required: Sequence[str], optional: Sequence[str] 
         if _column_name(cells[0]) != header[0] or [_column_name(cell) for cell in cells] != header:
             table.lines.append(line)
             table.cells.append(cells + [""] * (len(header) - len(cells)))
+    if table.cells and _is_total(table.cells[-1]):
+        del table.lines[-1], table.cells[-1]
     return table
+
+
+def _is_total(cells: list[str]) -> bool:
+    label, *sums = filter(None, cells)
+    return bool(_TOTAL.fullmatch(label)) and all(_PLAIN.fullmatch(cell) or _GROUPED.fullmatch(cell) for cell in sums)
 
 
 def _find_header(text: str, required: Sequence[str], path: FilePath) -> tuple[str, int]:

@@ -17,6 +17,7 @@ def rows(tmp_path, content):
         "case\tseconds\r\nÉtude\t1.5\r\nb\t1234.25\r\n".encode("utf-16"),
         "sep=;\rcase;seconds\rÉtude;1,5\rb;1.234,25\r".encode("cp1252"),
         'My takes, 2024\n\n Seconds , notes, "CASE",\n1.50 ,"a,\nb", Étude\n,,\n"1,234.25",,b,\n\n',
+        "case,seconds,notes\nÉtude,1.5,\x1b[32m\nb,1234.25\nTotal,1235.75\n",
         "case|seconds\nÉtude|0:01.5\ncase|seconds\nb|0:20:34.25\n",
     ],
 )

@@ -19,7 +19,7 @@ OPEN_OPTIONS = {
     "format_whitelist": "aac,ac3,aiff,amr,ape,asf,au,avi,caf,eac3,flac,flv,matroska,mov,mp3,mpeg,mpegts,ogg,w64,wav,wv",
 }
 EXACT_SEEKERS = ("wav", "w64", "aiff", "flac", "mov", "matroska")
-BLOCK_SAMPLES = 1 << 20  # Over all channels. Each block costs a few waits for the interpreter's lock.
+BLOCK_SAMPLES = 1 << 21  # Over all channels. Each block costs a few waits for the interpreter's lock.
 VIDEO_SLACK_SECONDS = 0.008  # How far the samples may stray from their time stamps.
 SOUND_SLACK_SECONDS = 0.08  # With no picture to keep in step with, only real losses count.
 LONGEST_GAP_SECONDS = 60  # A longer leap of the time stamps is taken for a new clock.

@@ -39,6 +39,7 @@ class Mixdown:
         self._kept = bytearray()  # Grows in place, so that a long recording is never held twice.
         self._signs: np.ndarray | None = None
         self._heard = False
+        self._channel_count = 1
 
     @property
     def seconds(self) -> float:
@@ -71,10 +72,8 @@ class Mixdown:
             return
         with np.errstate(all="ignore"):
             mono = channels[0] if len(channels) == 1 else self._mix(channels)
-        lowest, highest = mono.min(), mono.max()
-        if not -LOUDEST_SAMPLE < lowest <= highest < LOUDEST_SAMPLE:
-            raise InputError(f"{self.name}: some samples are not a number, infinite or absurdly large")
-        self._heard |= bool(lowest < highest)
+        self._heard = self._heard or bool(np.any(mono != mono[0]))
+        self._channel_count = len(channels)
         self._keep(mono)
 
     def recording(self) -> Recording:
@@ -87,26 +86,31 @@ class Mixdown:
         if not self._heard:
             whole = not self._first and not self.is_full
             raise InputError(f"{self.name}: the {'recording' if whole else 'chosen stretch'} is silent")
-        return Recording(self.name, np.frombuffer(self._kept, np.float32), self.rate_hz, self.start_seconds)
+        samples = np.frombuffer(self._kept, np.float32)
+        if not -LOUDEST_SAMPLE < samples.min() <= samples.max() < LOUDEST_SAMPLE:
+            raise InputError(f"{self.name}: some samples are not a number, infinite or absurdly large")
+        samples /= self._channel_count
+        return Recording(self.name, samples, self.rate_hz, self.start_seconds)
 
     def _keep(self, mono: np.ndarray, last: bool = False) -> None:
         self._kept += (self._resampler.resample_chunk(mono, last) if self._resampler else mono).data
 
     def _mix(self, channels: Sequence[np.ndarray]) -> np.ndarray:
+        """The channels' sum, in few steps: after each, this thread must wait its turn for the interpreter."""
         sample = np.array([channel[::CORRELATION_STRIDE] for channel in channels], np.float64)
-        sample -= sample.mean(axis=1, keepdims=True)
-        powers = np.square(sample).sum(axis=1)
+        sums = sample.sum(axis=1)
+        products = np.einsum("it,jt->ij", sample, sample) - np.outer(sums, sums) / sample.shape[1]
+        powers = products.diagonal()
         loudest = powers.argmax()
-        correlations = (sample * sample[loudest]).sum(axis=1) / np.sqrt(powers * powers[loudest])
+        correlations = products[loudest] / np.sqrt(powers * powers[loudest])
         earlier = 1 if self._signs is None else self._signs * self._signs[loudest]
         signs = np.where(np.abs(correlations) > CLEAR_CORRELATION, np.sign(correlations), earlier)
         signs *= signs[0]
-        mono = channels[0].copy()
+        mono, total = channels[0], np.empty_like(channels[0])
         for index, channel in enumerate(channels[1:], 1):
-            (np.add if signs[index] > 0 else np.subtract)(mono, channel, out=mono)
+            mono = (np.add if signs[index] > 0 else np.subtract)(mono, channel, out=total)
             if self._signs is not None and self._signs[index] != signs[index]:  # A sudden turn would click.
                 turning = channel[: round(TURN_SECONDS * self.source_hz)]
                 mono[: len(turning)] -= np.linspace(2 * signs[index], 0, len(turning)) * turning
         self._signs = signs
-        mono /= len(channels)
         return mono

@@ -1,6 +1,7 @@
 """agogic info: a score's parts, measures and form, as they are read."""
 
 import argparse
+import sys
 from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
@@ -23,7 +24,8 @@ def run(arguments: argparse.Namespace) -> int:
     from agogic.score.read import read_score
 
     for label, text in _facts(read_score(arguments.score, number=arguments.number)):
-        print(f"{label:<10}{one_line(text)}")
+        encoding = sys.stdout.encoding or "utf-8"  # A pipe on Windows cannot take every name.
+        print(f"{label:<10}{one_line(text)}".encode(encoding, "replace").decode(encoding))
     return 0
 
 

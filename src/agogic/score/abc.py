@@ -6,6 +6,7 @@ from collections import defaultdict
 from itertools import pairwise
 
 from agogic.errors import InputError
+from agogic.reading import check_note_count
 from agogic.score.abc_tune import FIELD, Tune
 from agogic.score.draft import Draft
 from agogic.score.form import check_unfolded, form_of, with_order
@@ -17,10 +18,12 @@ Lines = list[tuple[int, str]]
 
 def read_abc(text: str, name: str, number: int | None) -> tuple[Score, ET.Element]:
     """The tune, and its MusicXML."""
+    lines = _tune_lines(text, name, number)
+    check_note_count(name, sum(len(re.findall("[A-Ga-g]", line)) for _, line in lines if not FIELD.match(line)))
     tune = Tune()
     place = name
     try:
-        for line_number, line in _tune_lines(text, name, number):
+        for line_number, line in lines:
             place = f"{name}, line {line_number}"
             tune.read_line(line)
         place = name

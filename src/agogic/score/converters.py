@@ -7,12 +7,14 @@ from itertools import pairwise
 from typing import Any
 
 from agogic.errors import InputError
+from agogic.reading import check_note_count
 from agogic.score.isolation import isolated
 
 
 def humdrum_as_mei(text: str, name: str) -> bytes:
     if "**kern" not in text:
         raise InputError(f"{name}: this Humdrum file has no **kern spine")
+    check_note_count(name, len(re.findall(r"\d\.*[A-Ga-g]", text)))
     mei = isolated(_convert_humdrum, "".join(f"{line}\n" for line in _checked_lines(text, name)), name=name)
     if not mei:
         raise InputError(f"{name}: not valid Humdrum")

@@ -8,6 +8,7 @@ import numpy as np
 
 from agogic import limits
 from agogic.errors import InputError
+from agogic.reading import check_note_count
 from agogic.score.form import check_unfolded, form_of
 from agogic.score.model import NOTE, Form, Measure, Part, Score, Syllable
 from agogic.score.signs import Signs
@@ -61,8 +62,7 @@ class Draft:
 
     def check_size(self, more_heads: int = 0) -> None:
         check_unfolded(self.bar_count, self.name)
-        if len(self.heads) + more_heads > limits.NOTES:
-            raise InputError(f"{self.name}: more than {limits.NOTES:,} notes")
+        check_note_count(self.name, len(self.heads) + more_heads)
         if len(self.parts) > limits.PARTS:
             raise InputError(f"{self.name}: more than {limits.PARTS:,} parts")
 

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 
 from agogic import limits
 from agogic.errors import InputError
-from agogic.reading import check_limit
+from agogic.reading import check_limit, check_note_count
 
 CONTAINER = "META-INF/container.xml"
 
@@ -29,7 +29,7 @@ def collector_paused() -> Iterator[None]:
 
 def parse_xml(data: bytes, name: str) -> ET.Element:
     """The tree, with no namespace in its tags."""
-    if len(data) > limits.XML_TAGS:  # Smaller files cannot pass either limit.
+    if len(data) > 10 * limits.NOTES:  # Smaller files cannot pass either limit.
         _check_counts(data, name)
     try:
         root = ET.fromstring(data.lstrip(b" \t\r\n"))
@@ -70,5 +70,4 @@ def _member(archive: zipfile.ZipFile, member: str, name: str) -> bytes:
 def _check_counts(data: bytes, name: str) -> None:
     if data.count(b"<") > limits.XML_TAGS:
         raise InputError(f"{name}: more than {limits.XML_TAGS:,} XML tags")
-    if data.count(b"<pitch>") + data.count(b" pname=") > limits.NOTES:
-        raise InputError(f"{name}: more than {limits.NOTES:,} notes")
+    check_note_count(name, data.count(b"<pitch>") + data.count(b" pname="))

@@ -1,6 +1,7 @@
 """A score as it is written. Positions are in quarters from its start, with no repeat unfolded."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -72,7 +73,7 @@ class Score:
     tied_noteheads: dict[int, tuple[tuple[str, float], ...]] = field(default_factory=dict)
     tied_measures: dict[str, int] = field(default_factory=dict)  # Id -> measure index of each of those noteheads.
 
-    @property
+    @cached_property
     def barline_quarters(self) -> np.ndarray:
         """Each measure's start, then the last one's end."""
         last = self.measures[-1]
