@@ -57,7 +57,7 @@ def parse_score(source: Any, *, number: int | None = None) -> tuple[Score, "Elem
     if isinstance(source, str | PathLike):
         data, name = _load(source), str(source)
     else:
-        from agogic.score.converters import object_as_musicxml
+        from agogic.score.objects import object_as_musicxml
 
         data, name = object_as_musicxml(source)
     if data.startswith((b"MThd", b"RIFF")):
@@ -102,7 +102,7 @@ def _parse_notation(data: bytes, name: str, number: int | None) -> tuple[Score, 
             from agogic.score.abc import read_abc
 
             return read_abc(decode_text(data, name), name, number)
-        from agogic.score.converters import humdrum_as_mei
+        from agogic.score.humdrum import humdrum_as_mei
 
         data = humdrum_as_mei(decode_text(data, name), name)
     root = parse_xml(data, name)

@@ -1,10 +1,8 @@
-"""Scores that other libraries turn into MusicXML or MEI."""
+"""Humdrum kern, which Verovio converts to MEI."""
 
 import re
-import warnings
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import Any
 
 from agogic.errors import InputError
 from agogic.reading import check_note_count
@@ -45,23 +43,3 @@ def _convert_humdrum(text: str) -> str:
     toolkit.setInputFrom("humdrum")
     toolkit.setOptions({"breaks": "none", "expandNever": True, "xmlIdSeed": 1})
     return toolkit.getMEI() if toolkit.loadData(text) else ""
-
-
-def object_as_musicxml(source: Any) -> tuple[bytes, str]:
-    """A partitura or music21 score as its own library writes it, and a name for it."""
-    libraries = {kind.__module__.partition(".")[0] for kind in type(source).__mro__} & {"music21", "partitura"}
-    if not libraries:
-        raise InputError(f"{type(source).__name__}: a score must be a path, or a partitura or music21 score")
-    name = f"the {min(libraries)} score"
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            if "partitura" in libraries:
-                import partitura
-
-                return partitura.save_musicxml(source), name
-            from music21.musicxml.m21ToXml import GeneralObjectExporter
-
-            return GeneralObjectExporter(source).parse(), name
-    except Exception as error:  # Neither library has one family of errors.
-        raise InputError(f"{name}: it cannot be written as MusicXML ({' '.join(str(error).split())[:200]})") from error
