@@ -128,11 +128,22 @@ def test_compressed(tmp_path, container):
 
 
 @pytest.mark.parametrize("library", ["partitura", "music21"])
+@pytest.mark.filterwarnings("ignore")
 def test_another_librarys_score(tmp_path, library):
     module = pytest.importorskip(library)
-    path = written(tmp_path, musicxml("C4~ / ~C4*2 F#4*2 :| / D4", "E4 / G4 :| / A4"), "score.musicxml")
+    sign = '<direction><direction-type><words>{}</words></direction-type><sound {}="yes"/></direction>'
+    first = f"C4~ / ~C4*2 F#4*2 {sign.format('Fine', 'fine')} :| / D4 {sign.format('D.C. al Fine', 'dacapo')}"
+    in_b_flat = "<attributes><transpose><diatonic>-1</diatonic><chromatic>-2</chromatic></transpose></attributes>"
+    path = written(tmp_path, musicxml(first, f"{in_b_flat} E4 / G4 :| / A4"), "score.musicxml")
     score = read_score(module.load_musicxml(path) if library == "partitura" else module.converter.parse(path))
-    assert (sounds(score), order(score)) == (sounds(read_score(path)), "1 2 1 2 3")
+    assert (sounds(score), order(score)) == (sounds(read_score(path)), "1 2 1 2 3 1 2")
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_partitura_measure_that_ends_in_silence(tmp_path):
+    partitura = pytest.importorskip("partitura")
+    path = written(tmp_path, midi("00 ff 58 04 04 02 18 08  00 90 3c 40  60 3c 00  82 20 3e 40  60 3e 00"), "a.mid")
+    assert sounds(read_score(partitura.load_score_midi(path))) == [(0, 1, 60), (4, 1, 62)]
 
 
 # MIDI

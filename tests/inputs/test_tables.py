@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 from agogic.errors import InputError
@@ -49,3 +51,15 @@ def test_a_table_that_cannot_be_trusted(tmp_path, content, cause):
 def test_paths_are_relative_to_the_table(tmp_path):
     (path := tmp_path / "t.csv").write_text("audio\ntakes\\a.wav\n")
     assert [row.path("audio") for row in read_table(path, ["audio"])] == [tmp_path / "takes" / "a.wav"]
+
+
+def test_any_text_is_read_or_refused_by_name(tmp_path):
+    generator = random.Random(0)
+    pieces = [*',,,;\t|""\n\n\r .:-e', "1", "234", "seconds", "case", "total", "\0", "\u0663", "\u2028", "\xa0"]
+    for _ in range(1500):
+        try:
+            found = rows(tmp_path, "case,seconds\n" + "".join(generator.choices(pieces, k=generator.randrange(12))))
+        except InputError as error:
+            assert str(error).startswith(str(tmp_path / "t.csv"))
+        else:
+            assert all(abs(seconds) < float("inf") for _, seconds in found)

@@ -7,6 +7,8 @@ from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from agogic.text import one_line
+
 if TYPE_CHECKING:
     from agogic.score.model import Score
 
@@ -20,7 +22,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from agogic.result.summary import one_line
     from agogic.score.read import read_score
 
     for label, text in _facts(read_score(arguments.score, number=arguments.number)):

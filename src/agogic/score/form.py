@@ -53,6 +53,8 @@ def form_of(signs: Sequence[Signs], name: str, *, may_nest: bool = False) -> For
         following[index].add(jump.target)
         if jump.leave_after is not None:
             following[jump.leave_after].add(jump.go_on_at)
+            if jump.leave_after < index and signs[jump.leave_after + 1].coda:
+                following[jump.leave_after + 1].add(jump.go_on_at)  # Some programs put the sign a measure early.
     entries = {group[0].first: _entries(group, signs) for group in groups}
     for index, choices in enumerate(following):
         choices.update(*(entries.get(choice, ()) for choice in tuple(choices)))
