@@ -12,19 +12,8 @@ from agogic import AgogicError
 HEADLINE = ("accuracy", "speed")
 BENCHMARKS = (
     *HEADLINE,
-    *(
-        "startup",
-        "rough",
-        "forms",
-        "refusals",
-        "confidence",
-        "length",
-        "breadth",
-        "page",
-        "exports",
-        "throughput",
-        "many",
-    ),
+    *("rough", "forms", "refusals", "confidence"),
+    *("startup", "length", "breadth", "page", "reading", "exports", "throughput", "many"),
 )
 
 

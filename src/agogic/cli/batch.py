@@ -7,6 +7,7 @@ from pathlib import Path
 from agogic.cli import BAD_INPUT, options
 from agogic.cli.progress import progress_bar
 from agogic.cli.workers import add_workers, worker_keywords
+from agogic.text import one_line
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,7 +37,6 @@ def run(arguments: argparse.Namespace) -> int:
         arguments.refuse("give one manifest, or --score SCORE and its recordings")
     from agogic.corpus.batch import batch
     from agogic.corpus.outcomes import REPORT
-    from agogic.result.summary import one_line
 
     with progress_bar() as progress:
         done = batch(

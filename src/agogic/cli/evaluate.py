@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from agogic.cli.progress import progress_bar
+from agogic.text import one_line
 
 if TYPE_CHECKING:
     from agogic.corpus.evaluation import Figures
@@ -33,7 +34,6 @@ def milliseconds(text: str) -> list[float]:
 def run(arguments: argparse.Namespace) -> int:
     from agogic.corpus.evaluation import MISSING_SECONDS, TOLERANCES_MS, evaluate
     from agogic.export.tables import spreadsheet_text, write_rows
-    from agogic.result.summary import one_line
 
     with progress_bar() as progress:
         tolerances_ms = arguments.tolerances or TOLERANCES_MS

@@ -140,10 +140,11 @@ def _run_jobs(workers: Workers, pending: list[Job], ledger: _Ledger, progress: P
 
 
 def _prepare(workers: Workers, pending: list[Job]) -> dict[Path, float]:
-    """One worker compiles for all, while the others find how long the recordings are, since a decoder may crash."""
+    """One worker compiles for all, while the others start up and find the recordings' lengths: a decoder may crash."""
     paths = list({job.case.audio: None for job in pending})
     tasks: list[Callable[[], dict[Path, float] | None]]
     tasks = [partial(_rehearse, {name: pending[0].options[name] for name in ("method", "model", "settings")})]
+    tasks += [_start_up] * (min(workers.slot_count(), len(pending)) - 1)
     tasks += [partial(_durations, paths[at : at + PROBED_AT_ONCE]) for at in range(0, len(paths), PROBED_AT_ONCE)]
     seconds: dict[Path, float] = {}
     for _, reply in run_all(workers, call, tasks):
@@ -159,6 +160,13 @@ def _rehearse(options: dict[str, Any]) -> None:
 
     with tempfile.TemporaryDirectory() as folder:
         align(*write_inputs(Path(folder)), force=True, **options)
+
+
+def _start_up() -> None:
+    import agogic.api  # noqa: F401
+    from agogic.search.warm import warm_up
+
+    warm_up()
 
 
 def _durations(paths: list[Path]) -> dict[Path, float]:
