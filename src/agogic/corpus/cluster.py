@@ -1,5 +1,6 @@
 """Workers of a Dask cluster. Dask places the tasks, and runs again those whose worker has died."""
 
+import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future
 from contextlib import contextmanager
@@ -106,3 +107,4 @@ def _limit_threads() -> None:
     from threadpoolctl import threadpool_limits
 
     threadpool_limits(1)
+    os.environ["OMP_NUM_THREADS"] = "1"  # For agogic's own threads. Only a worker with a nanny has it already.
