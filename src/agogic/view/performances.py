@@ -7,7 +7,8 @@ import numpy as np
 
 from agogic.errors import InputError
 from agogic.result import Result
-from agogic.result.summary import clock, one_line
+from agogic.result.summary import clock
+from agogic.text import one_line
 
 _DESCRIPTIONS: tuple[Callable[[Result, Path], str], ...] = (
     lambda result, audio: audio.stem,

@@ -18,8 +18,8 @@ from agogic.errors import InputError
 from agogic.result import Result
 from agogic.result.model import DOUBTFUL_CONFIDENCE
 from agogic.result.route import Route
-from agogic.result.summary import one_line
 from agogic.score.model import UNPITCHED
+from agogic.text import one_line
 from agogic.view import performances
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers; the markers do the same in black and white.
