@@ -16,6 +16,7 @@ from agogic.reading import FilePath, checked_size
 # No playlists and no protocols, so that a file can make FFmpeg open nothing but itself.
 OPEN_OPTIONS = {
     "protocol_whitelist": "file",
+    "max_probe_packets": "4",  # By default, seconds of each WAV are searched for a hidden codec.
     "format_whitelist": "aac,ac3,aiff,amr,ape,asf,au,avi,caf,eac3,flac,flv,matroska,mov,mp3,mpeg,mpegts,ogg,w64,wav,wv",
 }
 EXACT_SEEKERS = ("wav", "w64", "aiff", "flac", "mov", "matroska")
