@@ -1,6 +1,7 @@
 """The one way in which kernels are compiled."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
@@ -12,4 +13,7 @@ def kernel(function: Function) -> Function:
     """Compile on first call, and cache beside the source or, where that is read-only, in the user's cache folder."""
     # Sums may be reordered, which lets them vectorise; infinities keep their meaning.
     fast = {"reassoc", "contract", "nsz", "arcp"}
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=fast)(function))
+    compiled = numba.njit(nogil=True, error_model="numpy", fastmath=fast)(function)
+    with suppress(RuntimeError):  # With nowhere to write, each process compiles for itself.
+        compiled.enable_caching()
+    return cast(Function, compiled)
