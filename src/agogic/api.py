@@ -14,7 +14,7 @@ from agogic import export
 from agogic.audio.recording import Recording
 from agogic.errors import InputError
 from agogic.files import PathLike
-from agogic.methods import recipe
+from agogic.methods import rate_hz, recipe
 from agogic.methods.base import Anchor, Progress, Request, Timing, no_progress
 from agogic.result import positions
 from agogic.result.build import build
@@ -127,7 +127,7 @@ def align(
     method = method or _default_method(model)
     inputs = Inputs({}, number, parts, measures, start, end, held_samples=_samples(audio, sample_rate))
     # Starting Numba takes about as long as decoding, so the two run side by side.
-    decoding = _in_background(inputs.read_audio, audio, recipe(method).RATE_HZ)
+    decoding = _in_background(inputs.read_audio, audio, rate_hz(method))
     written = inputs.read_score(score)
     chosen = recipe(method)
     from agogic.search.warm import warm_up

@@ -14,9 +14,19 @@ MODULES = {
     **dict.fromkeys(("score", "cpd", "clscore", "clgt", "viterbi", "alt", "fw", "gcg"), "enguehard"),
     **dict.fromkeys(("hmm", "mcrf", "smcrf", "htcrf"), "joder"),
 }
+# Each recipe's RATE_HZ again, so that decoding can start before the recipe and Numba are imported.
+RATES_HZ = {"auto": 16_000, "enguehard": 11_025, "joder": 16_000}
 
 
 def recipe(method: str) -> ModuleType:
+    return import_module(f"{__name__}.{_module(method)}")
+
+
+def rate_hz(method: str) -> int:
+    return RATES_HZ[_module(method)]
+
+
+def _module(method: str) -> str:
     if method not in MODULES:
         raise InputError(f"{method}: no such method; choose from {', '.join(MODULES)}")
-    return import_module(f"{__name__}.{MODULES[method]}")
+    return MODULES[method]
