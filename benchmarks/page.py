@@ -55,6 +55,7 @@ def _open_and_play(chromium: str, path: Path) -> tuple[float, np.ndarray]:
 
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=chromium).new_page()
+        time.sleep(3)  # The browser's own start goes on after it answers, and is not the page's.
         started = time.perf_counter()
         page.goto(path.as_uri())
         page.locator("[data-head]").first.wait_for()
