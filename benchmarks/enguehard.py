@@ -55,7 +55,9 @@ def main() -> None:
         print_table("Onset loss in seconds (the paper's in brackets)", ["data", *METHODS], rows)
     if "targets" in options.tables:
         losses = {method: [loss(method, name, 10) for name in MAZURKAS] for method in MOST_LOSS_SECONDS}
-        rows = [[m, *at_most(np.mean(each), MOST_LOSS_SECONDS[m])] for m, each in losses.items() if None not in each]
+        rows = [
+            [m, *at_most(float(np.mean(each)), MOST_LOSS_SECONDS[m])] for m, each in losses.items() if None not in each
+        ]
         print_targets("Onset loss in seconds on 10 recordings of a mazurka, averaged over the three", rows)
     if "time" in options.tables:
         _print_times(groups["17-4"], options)

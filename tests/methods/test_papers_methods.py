@@ -182,3 +182,11 @@ def test_concurrencies_have_rests_but_not_a_sequencers_gaps():
     assert found.cut_quarters.tolist() == [0, 1, 2, 2.5, 3, 4]
     assert found.counts.sum(axis=1).tolist() == [0, 2, 2, 1, 0, 1, 0]
     assert found.attacks.tolist() == [False, True, True, True, False, True, False]
+
+
+def test_hmm_gives_repeated_notes_their_written_rhythm():
+    score = tune(4)
+    score.notes["pitch"][2:5] = 70
+    score.notes["length_quarters"][0] = 4
+    timing, pair = aligned("hmm", score)
+    assert timing.onset_seconds[2:5] == pytest.approx(pair.truth.seconds[2:5], abs=0.08)

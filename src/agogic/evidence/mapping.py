@@ -17,16 +17,16 @@ SPREAD = 0.01  # Of each note's template, evenly over all bins: learning multipl
 def heuristic_mapping(representation: Representation, power: float) -> np.ndarray:
     """Each column sums to 1. The k-th harmonic has the magnitude 1 / k."""
     pitches = np.arange(PITCHES)
+    harmonic_pitches = pitches[:, None] + np.rint(12 * np.log2(HARMONICS))
     if representation == "chroma":
-        notes = np.eye(12)[:, pitches % 12]
+        peaks = np.arange(12)[:, None, None] == harmonic_pitches % 12
+    elif representation == "semigram":
+        peaks = SEMIGRAM_PITCHES[:, None, None] == harmonic_pitches
     else:
-        if representation == "semigram":
-            peaks = 1.0 * (SEMIGRAM_PITCHES[:, None, None] == pitches[:, None] + np.rint(12 * np.log2(HARMONICS)))
-        else:
-            centres_hz = pitch_to_hz(pitches)[:, None] * HARMONICS
-            widths_hz = np.maximum(centres_hz * (2 ** (PEAK_CENTS / 1200) - 1), BIN_HZ)
-            peaks = np.exp(-0.5 * ((SPECTROGRAM_HZ[:, None, None] - centres_hz) / widths_hz) ** 2) / widths_hz * BIN_HZ
-        notes = peaks @ (1.0 / HARMONICS**power)
+        centres_hz = pitch_to_hz(pitches)[:, None] * HARMONICS
+        widths_hz = np.maximum(centres_hz * (2 ** (PEAK_CENTS / 1200) - 1), BIN_HZ)
+        peaks = np.exp(-0.5 * ((SPECTROGRAM_HZ[:, None, None] - centres_hz) / widths_hz) ** 2) / widths_hz * BIN_HZ
+    notes = peaks @ (1.0 / HARMONICS**power)
     mapping = np.c_[notes, np.zeros(len(notes))] + SPREAD / len(notes)
     return mapping / mapping.sum(axis=0)
 

@@ -57,7 +57,19 @@ def decode(
         return Decoded(boundaries, cost, band)
     costs += summed_costs(band, (row.min(axis=0) for row in rows))
     durations = Quadratic(np.diff(stretched), settings.duration_weight * HOP_SECONDS**2 * inner)
-    return Decoded(*cheapest_path(band, costs, durations if method == "smcrf" else None), band)
+    boundaries, cost = cheapest_path(band, costs, durations if method == "smcrf" else None)
+    if method != "smcrf" and not settings.onset_weight and not settings.neighbours:
+        boundaries = _spaced(boundaries, concurrencies, stretched)
+    return Decoded(boundaries, cost, band)
+
+
+def _spaced(boundaries: np.ndarray, concurrencies: Concurrencies, stretched: np.ndarray) -> np.ndarray:
+    """By pitch alone, all ways to share frames among identical neighbours cost the same. Take the written rhythm."""
+    heard = np.r_[True, np.diff(concurrencies.counts, axis=0).any(axis=1), True]
+    heard[[1, -2]] = True
+    index = np.arange(len(boundaries))
+    spare_frames = np.interp(stretched, stretched[heard], (boundaries - index)[heard])
+    return np.where(heard, boundaries, np.rint(spare_frames).astype(np.int64) + index)
 
 
 def _frame_costs(

@@ -41,7 +41,7 @@ class LearningSettings(Sound):
 
 
 DEFAULTS: dict[str, dict[str, str | float]] = {
-    "hmm": {"representation": "chroma", "neighbours": 0, "onset_weight": 0, "tempogram_weight": 0},
+    "hmm": {"representation": "chroma", "noise": 0.84, "neighbours": 0, "onset_weight": 0, "tempogram_weight": 0},
 }
 
 
