@@ -190,3 +190,8 @@ def test_hmm_gives_repeated_notes_their_written_rhythm():
     score.notes["length_quarters"][0] = 4
     timing, pair = aligned("hmm", score)
     assert timing.onset_seconds[2:5] == pytest.approx(pair.truth.seconds[2:5], abs=0.08)
+
+
+def test_a_long_last_bar_is_not_taken_for_a_repeat():
+    timing, _ = aligned("hmm", tune(repeat_after=7), playing={"order": [*range(8), 7, 7]}, settings={"jump_cost": 0})
+    assert timing.timeline.passages == ((0, 32, False),)

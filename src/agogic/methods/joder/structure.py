@@ -16,6 +16,7 @@ from agogic.search.route import Block, Moves, best_route
 POOL_FRAMES = 8
 MOST_POOLED_FRAMES = 8000
 STEP_COSTS = np.array([0.5, 0.0, 0.5, 1.5])  # For 0, 1, 2 or 3 cells in a pooled frame.
+SHORTEST_REPEAT_MEASURES = 3  # Of those not written: a shorter one would pass for a long fermata.
 MOST_SECTIONS = 16  # With more, only the written jumps are followed.
 
 
@@ -68,6 +69,7 @@ def _moves(grid: Grid, jump_cost: float) -> Moves:
     starts = {first, *(other for _, other in written), *(one + 1 for one, _ in written if one < last)}
     ends = {last, *(start - 1 for start in starts if start > first)}
     unwritten = [(end, start) for end in ends for start in starts if start not in form.successors[end]]
+    unwritten = [(end, start) for end, start in unwritten if not 0 < end + 1 - start < SHORTEST_REPEAT_MEASURES]
     jumps = [grid.jumps(written), grid.jumps(unwritten if len(starts) <= MOST_SECTIONS else [])]
     sources, targets, steps = np.concatenate(jumps, axis=1)
     costs = STEP_COSTS[steps] + np.repeat([0, jump_cost], [len(jump[0]) for jump in jumps])
