@@ -20,8 +20,12 @@ class Band(NamedTuple):
     offsets: np.ndarray  # Boundary i has the cells offsets[i]:offsets[i + 1] of any array of cells.
 
     @property
+    def widths(self) -> np.ndarray:
+        return np.diff(self.offsets)
+
+    @property
     def last(self) -> np.ndarray:
-        return self.first + np.diff(self.offsets) - 1
+        return self.first + self.widths - 1
 
     @property
     def size(self) -> int:
@@ -35,7 +39,7 @@ class Band(NamedTuple):
 
     def frames(self) -> np.ndarray:
         """Each cell's frame."""
-        return np.arange(self.size) - np.repeat(self.offsets[:-1] - self.first, np.diff(self.offsets))
+        return np.arange(self.size) - np.repeat(self.offsets[:-1] - self.first, self.widths)
 
     def mirrored(self) -> "Band":
         """With time running backwards, which reverses any array of cells."""
@@ -68,7 +72,7 @@ def nearest_path(boundaries: np.ndarray, frames: int) -> np.ndarray:
 
 def summed_costs(band: Band, frame_costs: Iterable[np.ndarray]) -> np.ndarray:
     """The cells' costs, given each event's costs at the frames that it may cover."""
-    costs, first, widths = np.zeros(band.size), band.first, np.diff(band.offsets)
+    costs, first, widths = np.zeros(band.size), band.first, band.widths
     for event, own in enumerate(frame_costs):
         sums = np.zeros(len(own) + 1)
         np.cumsum(own, dtype=np.float64, out=sums[1:])

@@ -17,6 +17,7 @@ from agogic.search.compiled import kernel
 
 TEMPO_COUNT = 16
 STRETCHES = 1.11 ** (np.arange(TEMPO_COUNT) - 6)  # Players slow down by more than they speed up.
+TOO_SHORT = 1e-4
 BEAM = 1e-30  # States that are this much less likely than their boundary's best are dropped.
 
 
@@ -25,6 +26,7 @@ class Rhythm(NamedTuple):
 
     frames: np.ndarray  # Its length at the central tempo.
     looseness: np.ndarray
+    least_frames: np.ndarray  # A shorter length has TOO_SHORT times the weight.
     transition_index: np.ndarray  # Which matrix leads to its tempo from that of the event before.
     transitions: np.ndarray  # (matrices, from, to)
     slack_frames: float  # Added to both lengths before their ratio is taken: short events are the least exact.
@@ -39,16 +41,17 @@ def tempo_transitions(scales: np.ndarray) -> np.ndarray:
 
 def boundary_posteriors(band: Band, costs: np.ndarray, rhythm: Rhythm) -> np.ndarray:
     """Each cell's probability. Neither edge of the band may ever move back."""
-    excess = costs - np.repeat(np.minimum.reduceat(costs, band.offsets[:-1]), np.diff(band.offsets))
+    excess = costs - np.repeat(np.minimum.reduceat(costs, band.offsets[:-1]), band.widths)
     weights = np.exp(-np.minimum(excess, 400, dtype=np.float64))
     longest = int(np.max(band.last[1:] - band.first[:-1], initial=0))
     log_lengths = np.log(np.arange(longest + 1) + rhythm.slack_frames)
     log_expected = np.log(rhythm.frames[:, None] * STRETCHES + rhythm.slack_frames)
-    widest = int(np.diff(band.offsets).max())
+    widest = int(band.widths.max())
     # Every buffer is made here, which spares the kernel's compilation the allocator.
     forward, posteriors = np.zeros((band.size, TEMPO_COUNT), np.float32), np.zeros(band.size)
     work = np.zeros((3, widest, TEMPO_COUNT)), np.zeros((2 * widest, TEMPO_COUNT))
-    model = (log_lengths, log_expected, 1 / rhythm.looseness, rhythm.transition_index, rhythm.transitions)
+    lengths = np.c_[log_expected, 1 / rhythm.looseness, rhythm.least_frames]
+    model = (log_lengths, lengths, rhythm.transition_index, rhythm.transitions)
     _sweep(band.first.astype(np.int64), band.offsets, weights, *model, forward, *work, posteriors)
     return posteriors
 
@@ -59,8 +62,7 @@ def _sweep(
     offsets: np.ndarray,
     weights: np.ndarray,
     log_lengths: np.ndarray,
-    log_expected: np.ndarray,
-    sharpness: np.ndarray,
+    expected: np.ndarray,
     transition_index: np.ndarray,
     transitions: np.ndarray,
     forward: np.ndarray,
@@ -77,9 +79,7 @@ def _sweep(
     for event in range(events):
         start, middle, stop = offsets[event], offsets[event + 1], offsets[event + 2]
         gap, matrix = first[event + 1] - first[event], transitions[transition_index[event]]
-        shortest = _length_table(
-            table, gap, middle - start, stop - middle, log_lengths, log_expected[event], sharpness[event]
-        )
+        shortest = _length_table(table, gap, middle - start, stop - middle, log_lengths, expected[event])
         for later in range(stop - middle):
             for tempo in range(TEMPO_COUNT):
                 ahead[later, tempo] = 0
@@ -91,9 +91,9 @@ def _sweep(
             if total == 0:
                 continue
             for before in range(TEMPO_COUNT):
-                weight, row = np.float64(forward[start + index, before]), matrix[before]
+                source, row = np.float64(forward[start + index, before]), matrix[before]
                 for tempo in range(TEMPO_COUNT):
-                    mixed[tempo] += weight * row[tempo]
+                    mixed[tempo] += source * row[tempo]
             skipped = max(index - gap, 0)
             targets, lengths = ahead[skipped:], table[gap + skipped - index - shortest :]
             for later in range(stop - middle - skipped):
@@ -134,9 +134,7 @@ def _sweep(
             break
         event, start = boundary - 1, offsets[boundary - 1]
         gap, matrix = first[boundary] + low - first[event], transitions[transition_index[event]]
-        shortest = _length_table(
-            table, gap, middle - start, high - low, log_lengths, log_expected[event], sharpness[event]
-        )
+        shortest = _length_table(table, gap, middle - start, high - low, log_lengths, expected[event])
         for index in range(middle - start):
             total = 0.0
             for tempo in range(TEMPO_COUNT):
@@ -158,22 +156,19 @@ def _sweep(
 
 @kernel
 def _length_table(
-    table: np.ndarray,
-    gap: int,
-    starts: int,
-    ends: int,
-    log_lengths: np.ndarray,
-    log_expected: np.ndarray,
-    sharpness: float,
+    table: np.ndarray, gap: int, starts: int, ends: int, log_lengths: np.ndarray, expected: np.ndarray
 ) -> int:
-    """Weigh, at each tempo, each length between `starts` frames and `ends` frames `gap` later. Returns the shortest."""
-    shortest = max(gap - starts + 1, 0)
+    """Weigh, at each tempo, each length from one of `starts` frames to one of `ends` frames that begin `gap` later.
+
+    `expected` has the log length at each tempo, then 1 / looseness, then the least length. Returns the first length.
+    """
+    shortest, sharpness, least = max(gap - starts + 1, 0), expected[TEMPO_COUNT], expected[TEMPO_COUNT + 1]
     for index in range(gap + ends - shortest):
-        log_length = log_lengths[shortest + index]
+        log_length, scale = log_lengths[shortest + index], TOO_SHORT if shortest + index < least else 1.0
         for tempo in range(TEMPO_COUNT):
-            deviation = (log_length - log_expected[tempo]) * sharpness
+            deviation = (log_length - expected[tempo]) * sharpness
             weight = 1 / (1 + deviation * deviation)
-            table[index, tempo] = weight * weight
+            table[index, tempo] = scale * weight * weight
     return shortest
 
 
@@ -191,6 +186,6 @@ def share_near(band: Band, posteriors: np.ndarray, frames: np.ndarray, reach_fra
     """For each boundary, the probability that it lies within reach of the given frame."""
     cumulative = np.r_[0, np.cumsum(posteriors)]
     edges = frames + np.array([[-reach_frames], [reach_frames]]) - band.first + 0.5
-    cells = band.offsets[:-1] + np.clip(edges, 0, np.diff(band.offsets))
+    cells = band.offsets[:-1] + np.clip(edges, 0, band.widths)
     below, above = np.interp(cells, np.arange(len(cumulative)), cumulative)
     return np.clip(above - below, 0, 1)

@@ -17,7 +17,6 @@ from agogic.search.compiled import kernel
 
 # How a playing state was reached. Smaller codes are steps; the top bit says that its waiting twin has just stopped.
 RESUME, LEAP, SLIP_UP, SLIP_DOWN, FIRST_JUMP, STOPPED = 16, 18, 19, 20, 21, 128
-MOST_JUMPS_TO_A_POSITION = STOPPED - FIRST_JUMP
 
 
 class Moves(NamedTuple):
@@ -56,48 +55,54 @@ def best_route(blocks: Iterable[Block], moves: Moves, lane_count: int = 1) -> Ro
     """Memory is one byte for each gain, and only one block's gains need exist at a time."""
     playing = np.full((lane_count, len(moves.start_costs)), -np.inf, np.float32)
     waiting = np.tile(-moves.start_costs.astype(np.float32), (lane_count, 1))
-    targets = moves.jump_targets.astype(np.int64)
-    jump_codes = FIRST_JUMP + np.arange(len(targets)) - np.searchsorted(targets, targets)
-    usable = jump_codes < STOPPED
-    jumps = (moves.jump_sources[usable].astype(np.int64), targets[usable], jump_codes[usable])
-    costs = [array.astype(np.float32) for array in (moves.jump_costs[usable], moves.step_costs, moves.landing_costs)]
+    codes_of_jumps = (
+        FIRST_JUMP + np.arange(len(moves.jump_targets)) - moves.jump_targets.searchsorted(moves.jump_targets)
+    )
+    usable = codes_of_jumps < STOPPED
+    jumps = np.array([moves.jump_sources, moves.jump_targets, codes_of_jumps], np.int64).compress(usable, axis=1)
+    costs = moves.jump_costs[usable], moves.step_costs, moves.landing_costs, [moves.stop_cost, moves.slip_cost]
+    prices = [np.array(array, np.float32) for array in costs]
     trail, total = [], 0.0
     for block in blocks:
         codes, leaders = np.empty(block.gains.shape, np.uint8), np.empty(len(block.gains), np.int64)
-        prices = (np.ascontiguousarray(array, np.float32) for array in block[1:])
-        scalars = np.float32(moves.stop_cost), np.float32(moves.slip_cost)
-        _advance(playing, waiting, int(block.first_position), *prices, *jumps, *costs, *scalars, codes, leaders)
+        block_prices = [np.ascontiguousarray(array, np.float32) for array in block[1:]]
+        _advance(playing, waiting, codes, leaders, int(block.first_position), jumps, *block_prices, *prices)
         # Single precision lasts for hours only if the totals stay near 0.
         best = max(playing.max(), waiting.max())
         if np.isfinite(best):
             playing, waiting, total = playing - best, waiting - best, total + float(best)
         trail.append((block.first_position, codes, leaders))
     finals = np.array([waiting, playing]) - moves.end_costs
-    return Route(total + float(finals.max()), *_trace_back(trail, int(finals.argmax()), playing.shape, moves))
+    state, pieces = np.array(np.unravel_index(finals.argmax(), finals.shape)), []
+    first_jumps = np.searchsorted(jumps[1], np.arange(playing.shape[1]))
+    for first, codes, leaders in reversed(trail):
+        pieces.append(np.empty((len(codes), 3), np.int64))
+        _trace_back(state, int(first), codes, leaders, jumps[0], first_jumps, pieces[-1])
+    positions, lanes, made = np.concatenate(pieces[::-1]).T
+    return Route(total + float(finals.max()), positions, lanes, made >= 0, made == LEAP, made >= FIRST_JUMP)
 
 
 @kernel
 def _advance(
     playing: np.ndarray,
     waiting: np.ndarray,
+    codes: np.ndarray,
+    leaders: np.ndarray,
     first: int,
+    jumps: np.ndarray,
     gains: np.ndarray,
     leap_costs: np.ndarray,
     wait_gains: np.ndarray,
-    jump_sources: np.ndarray,
-    jump_targets: np.ndarray,
-    jump_codes: np.ndarray,
     jump_costs: np.ndarray,
     step_costs: np.ndarray,
     landing_costs: np.ndarray,
-    stop_cost: float,
-    slip_cost: float,
-    codes: np.ndarray,
-    leaders: np.ndarray,
+    other_costs: np.ndarray,
 ) -> None:
     """Carry both kinds of state through the block. `leaders` gets the best state before each frame."""
     frame_count, lane_count, width = gains.shape
     position_count = playing.shape[1]
+    jump_sources, jump_targets, jump_codes = jumps[0], jumps[1], jumps[2]
+    stop_cost, slip_cost = other_costs[0], other_costs[1]
     best = np.empty((lane_count, width), np.float32)
     for frame in range(frame_count):
         # States outside the block's range are left over from the block before.
@@ -142,7 +147,7 @@ def _advance(
 
 
 @kernel
-def _offer(best: np.ndarray, codes: np.ndarray, sources: np.ndarray, shift: int, cost: float, code: int) -> None:
+def _offer(best: np.ndarray, codes: np.ndarray, sources: np.ndarray, shift: int, cost: np.float32, code: int) -> None:
     """Let each best[i] be reached from sources[i + shift]."""
     skipped = max(-shift, 0)
     best, codes, sources = best[skipped:], codes[skipped:], sources[shift + skipped :]
@@ -152,31 +157,34 @@ def _offer(best: np.ndarray, codes: np.ndarray, sources: np.ndarray, shift: int,
         best[index] = offer if offer > held else held
 
 
+@kernel
 def _trace_back(
-    trail: list[tuple[int, np.ndarray, np.ndarray]], state: int, shape: tuple[int, ...], moves: Moves
-) -> tuple[np.ndarray, ...]:
-    def split(state: int) -> tuple[int, int, int]:
-        layer, position = divmod(state, shape[1])
-        return *divmod(layer, shape[0]), position
-
-    playing, lane, position = split(state)
-    rows = []
-    for first, codes, leaders in reversed(trail):
-        for frame in reversed(range(len(codes))):
-            code = codes.item(frame, lane, min(max(position - first, 0), codes.shape[2] - 1))
-            move = code % STOPPED if playing else -1
-            rows.append((position, lane, playing, move == LEAP, move >= FIRST_JUMP))
-            if not playing:
-                playing = code >= STOPPED
-            elif move < RESUME:
-                position -= move
-            elif move < LEAP:
-                playing, position = False, position - (move - RESUME)
-            elif move == LEAP:
-                playing, lane, position = split(int(leaders[frame]))
-            elif move < FIRST_JUMP:
-                lane, position = lane + (-1 if move == SLIP_UP else 1), position - 1
-            else:
-                position = int(moves.jump_sources[np.searchsorted(moves.jump_targets, position) + move - FIRST_JUMP])
-    positions, lanes, *flags = np.array(rows[::-1]).T
-    return positions, lanes, *(flag.astype(bool) for flag in flags)
+    state: np.ndarray,
+    first: int,
+    codes: np.ndarray,
+    leaders: np.ndarray,
+    jump_sources: np.ndarray,
+    first_jumps: np.ndarray,
+    rows: np.ndarray,
+) -> None:
+    """Move `state` (playing, lane, position) from a block's last frame to the frame before its first."""
+    playing, lane, position = state[0], state[1], state[2]
+    lane_count, position_count = codes.shape[1], len(first_jumps)
+    for frame in range(len(codes) - 1, -1, -1):
+        code = np.int64(codes[frame, lane, min(max(position - first, 0), codes.shape[2] - 1)])
+        move = code % STOPPED if playing else -1
+        rows[frame, 0], rows[frame, 1], rows[frame, 2] = position, lane, move
+        if not playing:
+            playing = code // STOPPED
+        elif move < RESUME:
+            position -= move
+        elif move < LEAP:
+            playing, position = 0, position - (move - RESUME)
+        elif move == LEAP:
+            layer, position = divmod(leaders[frame], position_count)
+            playing, lane = divmod(layer, lane_count)
+        elif move < FIRST_JUMP:
+            lane, position = lane + (-1 if move == SLIP_UP else 1), position - 1
+        else:
+            position = jump_sources[first_jumps[position] + move - FIRST_JUMP]
+    state[0], state[1], state[2] = playing, lane, position
