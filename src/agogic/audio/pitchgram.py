@@ -9,6 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from agogic.audio.onsets import spectral_flux
 from agogic.audio.spectra import blocks, frame_count, hann, magnitudes, pitch_bank
 from agogic.audio.tuning import tuning_curve_cents
+from agogic.threads import in_parallel
 
 RATE_HZ = 16_000
 HOP_SAMPLES = 160
@@ -46,8 +47,9 @@ def pitchgram(samples: np.ndarray, tuning_cents: float | None = None) -> Pitchgr
     gain = np.float32(1 / max(samples.max(), -samples.min(), 1e-30))
     long_window, short_window = hann(LONG_SAMPLES) * gain, hann(SHORT_SAMPLES) * gain
     rows = np.zeros((ROW_COUNT, frame_total), np.uint8)
-    for frames, cents in zip(blocks(frame_total, BLOCK_FRAMES), 4 * np.round(tuning / 4), strict=False):
-        block = rows[:, frames.start : frames.stop]
+
+    def fill(frames: range) -> None:
+        block, cents = rows[:, frames.start : frames.stop], 4 * round(tuning[frames.start // BLOCK_FRAMES] / 4)
         # The long window changes slowly, so every other frame is enough.
         even = range(frames.start // 2, frames.stop // 2 + 1)
         long = _levels(magnitudes(samples, even, window=long_window, hop_samples=2 * HOP_SAMPLES), cents)
@@ -55,6 +57,8 @@ def pitchgram(samples: np.ndarray, tuning_cents: float | None = None) -> Pitchgr
         block[LONG_ROW:SHORT_ROW, 1::2] = (long[:, :-1] + long[:, 1:]) / 2
         short = magnitudes(samples, frames, window=short_window, hop_samples=HOP_SAMPLES)
         block[SHORT_ROW:LEVEL_ROW] = _levels(short, cents)
+
+    in_parallel(fill, blocks(frame_total, BLOCK_FRAMES))
     _follow_loudness(rows[:LEVEL_ROW])
     for index, (low, high) in enumerate(REGISTERS):
         register = rows[SHORT_ROW + low : SHORT_ROW + high]
