@@ -1,0 +1,43 @@
+"""Adaptation to one recording, and `train --method auto` over several."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from performing import RATE_HZ, errors_seconds, play
+
+from agogic.audio.recording import Recording
+from agogic.methods.auto import follow
+from agogic.methods.auto.adaptation import adapted
+from agogic.methods.auto.heard import listen
+from agogic.methods.auto.learning import learn
+from agogic.methods.base import Request
+from agogic.methods.learning import InProcess, Pair, Truth
+
+
+def test_adaptation_learns_that_a_partial_is_no_note(prepared):
+    score, _ = prepared()
+    samples = play(score, range(32)).samples + 0.7 * play(score, range(32), semitones=7).samples
+    heard = listen(Recording("fifths", samples, RATE_HZ))
+    timed = follow(score, heard, Request(force=True))
+    unwritten = np.setdiff1d(np.arange(88), score.notes["pitch"] - 21)
+    before, after = (each.roll[0, unwritten].sum() for each in (heard, adapted(heard, timed.reading, timed.events)))
+    assert after < 0.7 * before
+
+
+def test_a_learnt_model_applies_to_a_new_take(prepared, tmp_path):
+    score, align = prepared()
+    takes = [play(score, range(32), seed=seed) for seed in range(3)]
+    pairs = [Pair(score, Recording("take", t.samples, RATE_HZ), Truth(t.quarters, t.seconds)) for t in takes[:2]]
+    corpus = InProcess([lambda _, pair=pair: pair for pair in pairs])
+    learnt = learn(corpus, Request(settings={"iterations": 2}))
+    assert [row.onset_loss_seconds < 0.01 for row in learnt.history] == [True, True]
+    assert corpus.map(learnt.timing)[1].onset_seconds == pytest.approx(takes[1].seconds, abs=0.03)
+    learnt.model.save(tmp_path / "model.npz")
+    assert errors_seconds(align(takes[2], model=tmp_path / "model.npz"), takes[2]).max() < 0.03
+
+
+def test_a_stored_model_of_format_1_still_applies(prepared):
+    score, align = prepared()
+    take = play(score, range(32))
+    assert errors_seconds(align(take, model=Path(__file__).with_name("auto-1.npz")), take).max() < 0.03

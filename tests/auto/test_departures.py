@@ -1,0 +1,113 @@
+"""The default method on what people really play: repeats taken or not, cuts, restarts and other sound."""
+
+import numpy as np
+import pytest
+from performing import RATE_HZ, errors_seconds, joined, measures, noise, other, piece, play
+
+from agogic.cli import main
+from agogic.errors import MismatchError
+from agogic.export.synthesizer import gain, wav_file
+from agogic.score.read import read_score
+
+
+def with_form():
+    """|: 1-7 [8 :| [9 Fine |: 10-17 :| D.C., with a chord tied into both endings."""
+    bars = measures(17, seed=7)
+    bars[0], bars[6] = f"|: {bars[0]}", "E5*2 C3*2~ +G4*2~"
+    bars[7], bars[8] = "[1 ~C3*1 +~G4*1 A4*1 B4*2 ] :|", '[2 ~C3*1 +~G4*1 F5*1 D5*2 ] "Fine"'
+    bars[9], bars[16] = f"|: {bars[9]}", f'{bars[16]} "D.C. al Fine" :|'
+    return bars
+
+
+@pytest.mark.parametrize("form", ["1-8, 1-7, 9-17, 10-17, 1-7, 9", "1-7, 9-17", "1-8, 1-7, 9-17", "1-7, 9-17, 1-7, 9"])
+def test_the_form_as_played(prepared, form):
+    score, align = prepared(with_form())
+    spans = [[int(number) for number in span.split("-")] for span in form.split(", ")]
+    take = play(score, [index for span in spans for index in range(span[0] - 1, span[-1])])
+    alignment = align(take)
+    assert alignment.form == form
+    assert errors_seconds(alignment, take).max() < 0.03
+    tied = alignment.notes[(alignment.notes["quarter"] == 26) & (alignment.notes["pitch"] == 67)]
+    assert tied["pass"].tolist() == list(range(1, form.count("1-") + 1))
+    assert not np.isin(alignment.notes["quarter"], [28, 32]).any()
+
+
+def test_an_excerpt(prepared):
+    score, align = prepared()
+    take = play(score, range(11, 21))
+    alignment = align(take)
+    assert errors_seconds(alignment, take).max() < 0.03
+    assert [span.bars for span in alignment.unplayed] == ["1-11", "22-32"]
+    assert not alignment.ambiguities
+
+
+def test_a_cut(prepared):
+    score, align = prepared()
+    take = play(score, [*range(12), *range(20, 32)])
+    alignment = align(take)
+    assert errors_seconds(alignment, take).max() < 0.03
+    assert (alignment.form, [span.bars for span in alignment.unplayed]) == ("1-12, 21-32", ["13-20"])
+
+
+def test_a_false_start_and_a_restart(prepared):
+    score, align = prepared()
+    take = joined(play(score, range(3)), noise(3), play(score, range(18)), noise(2), play(score, range(14, 32)))
+    alignment = align(take)
+    assert alignment.form == "1-3, 1-18, 15-32"
+    assert errors_seconds(alignment, take).max() < 0.03
+    assert len(alignment.unmatched) == 2
+
+
+def test_applause_and_a_long_pause(prepared):
+    score, align = prepared()
+    first = play(score, range(16))
+    take = joined(noise(10, 0.2), first, noise(200), play(score, range(16, 32)), noise(10, 0.2))
+    alignment = align(take)
+    assert errors_seconds(alignment, take).max() < 0.03
+    stop, end = 10 + len(first.samples) / RATE_HZ, len(take.samples) / RATE_HZ
+    assert np.ravel(alignment.unmatched) == pytest.approx([0, 10, stop, stop + 200, end - 10, end], abs=1)
+    assert (alignment.notes["end_seconds"] - alignment.notes["seconds"]).max() < 2
+
+
+@pytest.mark.parametrize("order", [range(32), range(8, 26)])
+def test_other_music_before_between_and_after(prepared, tmp_path, order):
+    score, align = prepared()
+    stranger = read_score(piece(tmp_path, measures(48, seed=9), "other.musicxml"))
+    sounds = [other(play(stranger, range(start, start + 16)).samples) for start in (0, 16, 32)]
+    halves = play(score, order[:9]), play(score, order[9:])
+    take = joined(sounds[0], noise(2), halves[0], noise(2), sounds[1], noise(2), halves[1], noise(2), sounds[2])
+    alignment = align(take)
+    assert errors_seconds(alignment, take).max() < 0.03
+    assert len(alignment.unmatched) == 3
+
+
+def test_twin_passages_are_read_straight_or_else_called_ambiguous(prepared):
+    twin = measures(10, seed=2)
+    score, align = prepared([*measures(4, seed=3), *twin, *measures(6, seed=4), *twin, *measures(4, seed=5)])
+    whole = align(play(score, range(34)))
+    assert (whole.form, whole.ambiguities) == ("1-34", ())
+    excerpt = align(play(score, range(21, 29)))
+    assert {excerpt.form.split("-")[0], excerpt.ambiguities[0].other_measure} == {"6", "22"}
+    assert excerpt.confidence <= 0.5
+    assert "Ambiguous" in excerpt.summary()
+    assert align(play(score, range(17, 29))).form == "18-29"
+
+
+@pytest.mark.parametrize("seed", range(10, 14))
+def test_another_piece_is_refused(prepared, tmp_path, seed):
+    _, align = prepared()
+    stranger = read_score(piece(tmp_path, measures(32, seed), "other.musicxml"))
+    with pytest.raises(MismatchError, match="does not seem to be"):
+        align(play(stranger, range(32)))
+
+
+def test_refusal_exits_3_and_force_writes_a_doubtful_result(tmp_path, capsys):
+    score = piece(tmp_path, measures(32, seed=1))
+    sound = play(read_score(piece(tmp_path, measures(32, seed=10), "other.musicxml")), range(32)).samples
+    audio, out = tmp_path / "take.wav", tmp_path / "out.csv"
+    audio.write_bytes(wav_file([sound], [[gain(sound)]], rate_hz=RATE_HZ))
+    assert main(["align", str(score), str(audio), "-o", str(out)]) == 3
+    assert (capsys.readouterr().err.count("\n"), out.exists()) == (1, False)
+    assert main(["align", str(score), str(audio), "-o", str(out), "--force"]) == 0
+    assert "Doubtful" in capsys.readouterr().err
+    assert np.genfromtxt(out, delimiter=",", names=True)["confidence"].mean() < 0.5
