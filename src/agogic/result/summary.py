@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from agogic.methods import MODULES
 from agogic.result.model import Result
 from agogic.text import one_line
 
@@ -18,7 +19,7 @@ def summary(result: Result) -> str:
         "Aligned": f"{_count(len(notes), 'note')} in {_count(len(measures), 'bar')}, {played}, by {result.method}",
         "Form": _listed(result.form.split(", "), most=3 * LISTED),
         "Tempo": _tempo(result),
-        "Pitch": _pitch(result),
+        "Pitch": "" if MODULES.get(result.method) == "enguehard" else _pitch(result),  # Those do not measure it.
         "Confidence": "" if math.isnan(result.confidence) else f"{result.confidence:.0%} of onsets within 100 ms",
         "Doubtful": _listed(
             [
