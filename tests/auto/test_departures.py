@@ -93,6 +93,15 @@ def test_twin_passages_are_read_straight_or_else_called_ambiguous(prepared):
     assert align(play(score, range(17, 29))).form == "18-29"
 
 
+def test_a_cut_between_twins_is_called_ambiguous(prepared):
+    twin = measures(6, seed=2)
+    score, align = prepared([*measures(8, seed=3), *twin, *measures(6, seed=4), *twin, *measures(8, seed=5)])
+    alignment = align(play(score, [*range(11), *range(23, 34)]))
+    doubted = alignment.notes["confidence"] <= 0.5
+    assert [span.other_measure for span in alignment.ambiguities] in (["9"], ["21"])
+    assert doubted.sum() == np.isin(score.notes["measure_index"], range(8, 14)).sum()
+
+
 @pytest.mark.parametrize("seed", range(10, 14))
 def test_another_piece_is_refused(prepared, tmp_path, seed):
     _, align = prepared()

@@ -1,5 +1,7 @@
 """The default method on performances that go straight through."""
 
+import re
+
 import numpy as np
 import pytest
 from performing import RATE_HZ, Take, errors_seconds, joined, measures, noise, other, piece, play
@@ -134,6 +136,13 @@ def test_the_level_does_not_matter(prepared, gain):
 def test_the_smallest_scores(prepared, bars):
     score, align = prepared(bars)
     take = play(score, range(len(bars)))
+    assert errors_seconds(align(take), take).max() < 0.03
+
+
+@pytest.mark.parametrize("semitones", [0, 5])
+def test_a_rhythm_on_one_pitch(prepared, semitones):
+    score, align = prepared([re.sub(r"[A-G]\d", "F3", re.sub(r" \+\S+", "", bar)) for bar in measures(12, seed=1)])
+    take = play(score, range(12), semitones=semitones)
     assert errors_seconds(align(take), take).max() < 0.03
 
 

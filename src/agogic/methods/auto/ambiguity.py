@@ -1,52 +1,81 @@
-"""Passages that the sound cannot place, because the score has the very same notes elsewhere."""
+"""Passages that the sound cannot place, because the score has much the same notes elsewhere."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
-from agogic.methods.auto.reading import Reading
-from agogic.score.timeline import SAME_QUARTER
+from agogic.evidence import roll as rolls
+from agogic.methods.auto.scouting import pooling_for
+from agogic.methods.auto.survey import LEAST_MATCH, Hearing, Search, Writing
+from agogic.methods.auto.timed import Timed
+from agogic.score.timeline import SAME_QUARTER, Timeline
 
 LEAST_CHORDS = 4
+# A rival is as good if it falls short by less than this share of the gain, and what this much playing earns.
+RIVAL_SHARE, RIVAL_SECONDS = 0.04, 0.5
 
 
-def twins(reading: Reading) -> list[tuple[np.ndarray, float]]:
-    """The timeline's notes of each such passage, and the written position at which its twin starts."""
-    timeline, notes = reading.timeline, reading.timeline.score.notes
-    positions, chord_of_note = np.unique(notes["quarter"], return_inverse=True)
-    # Equal chords get equal numbers, and unequal ones all but never do.
-    tokens = np.sin((notes["pitch"] + 2.0) * 12.9898 + np.minimum(notes["length_quarters"], 64).round(3) * 78.233)
-    sounds = np.bincount(chord_of_note, np.rint(tokens * 2**30))
-    chords = chord_of_note[timeline.note_index]
+def twins(timed: Timed) -> Iterator[tuple[np.ndarray, float]]:
+    """The timeline's notes of each such passage, and the written position at which the other reading starts."""
+    reading, timeline = timed.reading, timed.reading.timeline
     run_of_note = np.cumsum([passage.departs for passage in timeline.passages])[timeline.passage_index]
     runs = [np.flatnonzero(run_of_note == run) for run in np.unique(run_of_note)]
-    barlines = timeline.score.barline_quarters
-    finals = np.searchsorted(positions, barlines[np.array(timeline.score.form.final_measures) + 1] - SAME_QUARTER) - 1
-    found = []
-    for index, members in enumerate(runs):
-        own = chords[members]
-        sequence = own[np.diff(own, prepend=-1) != 0]
-        # From the score's start, to its end or past an anchor, this reading has fewer departures than any twin.
-        pinned = not np.isnan(reading.pinned_seconds[reading.note_events[members]]).all()
-        if not (pinned or (index == 0 and own[0] == 0) or (index == len(runs) - 1 and own[-1] in finals)):
-            found += [(members, float(positions[start])) for start in _recurrences(sounds, sequence)[:1]]
-        following = chords[runs[index + 1][0]] if index + 1 < len(runs) else -1
-        if following > own[-1] + 1 and not pinned:
-            # A cut from one of two like passages into the other could have been made anywhere along them.
-            before = _common_length(sounds[sequence[::-1]], sounds[:following][::-1])
-            after = _common_length(sounds[own[-1] + 1 : following], sounds[following : chords[runs[index + 1][-1]] + 1])
-            if before + after >= LEAST_CHORDS:
-                later = runs[index + 1]
-                both = np.r_[members[own > own[-1] - before], later[chords[later] < following + after]]
-                found.append((both, float(positions[following - before if before else own[-1] + 1])))
-    return found
+    pinned = [not np.isnan(reading.pinned_seconds[reading.note_events[run]]).all() for run in runs]
+    onsets = timeline.score.notes["quarter"]
+    ends = timeline.score.barline_quarters[np.array(timeline.score.form.final_measures) + 1]
+    last_onsets = onsets[np.searchsorted(onsets, ends - SAME_QUARTER) - 1]
+    for run, is_pinned in zip(runs, pinned, strict=True):
+        first, last = onsets[timeline.note_index[run[[0, -1]]]]
+        # From the score's start or to its end, this reading has fewer departures than any rival.
+        held = is_pinned or (run is runs[0] and first == onsets[0]) or (run is runs[-1] and last in last_onsets)
+        if not held and (rival := _rival(timed, run)) is not None:
+            yield run, rival
+    for (before, after), pair_pinned in zip(pairwise(runs), pairwise(pinned), strict=True):
+        if not any(pair_pinned):
+            yield from _movable_cut(timeline, before, after)
 
 
-def _recurrences(sounds: np.ndarray, sequence: np.ndarray) -> np.ndarray:
-    """The other chords from which the sounds of this sequence of chords follow."""
-    starts = np.arange(len(sounds) - len(sequence) + 1)
-    starts = starts[starts != sequence[0]]
-    for offset, chord in enumerate(sequence):
-        starts = starts[sounds[starts + offset] == sounds[chord]]
-    return starts
+def _rival(timed: Timed, notes: np.ndarray) -> float | None:
+    """Search this run's sound again, shunning the places that it was given. Where does an equally good route start?"""
+    reading, timeline = timed.reading, timed.reading.timeline
+    events = reading.note_events[notes]
+    seconds = timed.attacks.event_seconds[events]
+    nominal_seconds = np.ptp(timeline.nominal_seconds(reading.quarters[events]))
+    if min(np.ptp(seconds), nominal_seconds) < 0.5:
+        return None
+    start, stretch = max(int(seconds.min() / rolls.FRAME_SECONDS), 0), float(np.ptp(seconds) / nominal_seconds)
+    roll = timed.heard.blurred_roll[:, :, start : int(seconds.max() / rolls.FRAME_SECONDS) + 5]
+    pooling = pooling_for(timeline.score, roll.shape[2], stretch)
+    hearing, writing = Hearing(roll, pooling), Writing(timeline.score, pooling, stretch)
+    match = max(float(np.median(timed.course.gains)), LEAST_MATCH)
+    search = Search(hearing, writing, reading.keys[events[:1]], match, may_leap=False)
+    moments = start * rolls.FRAME_SECONDS + np.arange(hearing.features.shape[2]) * hearing.frame_seconds
+    latest = notes[np.searchsorted(np.maximum.accumulate(seconds), moments, side="right").clip(1) - 1]
+    onsets = timeline.score.notes["quarter"]
+    shunning = replace(search, shunned=writing.grid.cells_at(onsets[timeline.note_index[latest]]))
+    best, rival = search.run().route, shunning.run().route
+    if rival.gain < (1 - RIVAL_SHARE) * best.gain - RIVAL_SECONDS * search.second or not rival.playing.any():
+        return None
+    return float(onsets[np.abs(onsets - writing.grid.quarters_at(rival.positions[rival.playing][0] + 0.5)).argmin()])
+
+
+def _movable_cut(timeline: Timeline, before: np.ndarray, after: np.ndarray) -> Iterator[tuple[np.ndarray, float]]:
+    """A cut from one of two like passages into the other could have been made anywhere along them."""
+    notes = timeline.score.notes
+    positions, chord_of_note = np.unique(notes["quarter"], return_inverse=True)
+    earlier, later = chord_of_note[timeline.note_index[before]], chord_of_note[timeline.note_index[after]]
+    left, landed = earlier[-1] + 1, later[0]
+    if landed <= left:
+        return
+    # Chords of the same pitches get the same number, and others all but never do.
+    sounds = np.bincount(chord_of_note, np.random.default_rng(0).integers(2**40, size=129)[notes["pitch"]])
+    back = _common_length(sounds[earlier[0] : left][::-1], sounds[:landed][::-1])
+    on = _common_length(sounds[left:], sounds[landed : later[-1] + 1])
+    if back + on >= LEAST_CHORDS:
+        movable = np.r_[before[earlier >= left - back], after[later < landed + on]]
+        yield movable, float(positions[landed - back if back else left])
 
 
 def _common_length(one: np.ndarray, other: np.ndarray) -> int:

@@ -25,7 +25,7 @@ def timing_of(timed: Timed) -> Timing:
     )
     seconds = heard.recording_seconds(seconds)
     ambiguities = []
-    for notes, other_quarter in twins(reading):
+    for notes, other_quarter in twins(timed):
         confidence[notes] /= 2
         ambiguities.append(Ambiguity(float(seconds[notes].min()), float(seconds[notes].max()), other_quarter))
     confidence[~np.isnan(pinned[reading.note_events])] = 1

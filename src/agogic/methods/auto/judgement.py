@@ -12,13 +12,16 @@ from agogic.methods.auto.survey import LEAST_MATCH, Hearing
 from agogic.methods.auto.timed import Timed
 from agogic.score.model import Score
 
-LEAST_CREDENCE = -1.5
+LEAST_CREDENCE = -1.6
+EXCERPT_CREDENCE = 18  # More that an excerpt needs, over all its events.
 
 
 def check_match(timed: Timed) -> None:
     """Raise MismatchError unless the events hold up or, where onsets are too soft for that, the held pitches do."""
     score, heard, count = timed.course.timeline.score, timed.heard, len(timed.credence)
-    if timed.credence.mean() > LEAST_CREDENCE:
+    # Any sound is like a few notes from somewhere in a score.
+    is_excerpt = 2 * len(timed.reading.note_events) < len(score.notes)
+    if timed.credence.mean() > LEAST_CREDENCE + is_excerpt * EXCERPT_CREDENCE / count:
         return
     unbroken = max(run.stop - run.start for run in timed.reading.runs) > count / 2
     # A short route can follow any score by luck.

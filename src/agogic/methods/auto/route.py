@@ -14,6 +14,9 @@ from agogic.search.route import Route
 
 # A departure stands if the plain route would lose this share of its gain, or of a good match for some four seconds.
 DEPARTURE_SHARE, DEPARTURE_PEAK = 0.25, 0.4
+MASKED_SHARE = (
+    0.15  # Of a good match: what the score still earns under an unwritten trill, but not in silence or applause.
+)
 
 
 def find_route(score: Score, heard: Heard, *, anchors: Sequence[Anchor] = (), may_leap: bool = True) -> Survey:
@@ -32,7 +35,8 @@ def find_route(score: Score, heard: Heard, *, anchors: Sequence[Anchor] = (), ma
             hearing=Hearing(heard.blurred_roll, FINEST_POOLING),
             writing=Writing(score, FINEST_POOLING, guide.measured_stretch),
             keys=np.arange(used.min(), used.max() + 1),
-            match=guide.match,
+            # Among many keys chance is lower, which flatters the guide's match.
+            match=min(guide.match, 1.2 * search.match),
             guide=guide,
         )
     )
@@ -58,12 +62,19 @@ def _spliced(free: Survey, plain: Survey) -> Survey:
     apart = (one.positions != other.positions) | (one.playing != other.playing) | one.leapt
     edges = np.flatnonzero(np.diff(apart, prepend=False, append=False)).reshape(-1, 2)
     taken = np.zeros(len(apart), bool)
+    reach = round(2 / free.search.hearing.frame_seconds) + 1
+    moved = np.abs(np.subtract(*one.positions.take(np.arange(len(apart)) + np.array([[reach], [-reach]]), mode="clip")))
+    idle = ~one.playing | (moved < reach / 2)  # Waiting, or lingering on one sound.
     for start, stop in edges:
         losses = (free.gains - plain.gains)[start:stop]
+        if plain.search.may_trim and start > 0 and stop < len(apart):
+            # Between two parts that both routes agree on, music that is hard to make out is most likely the score.
+            masked = (idle & other.playing)[start:stop]
+            losses = np.where(masked, MASKED_SHARE * free.search.match - plain.gains[start:stop], losses)
         earned = (free.gains - free.search.wait_gains)[start:stop]
         # A short stretch that fits far worse is a real departure, however well the rest fits.
-        reach = min(round(4 / free.search.hearing.frame_seconds) + 1, len(losses))
-        worst = np.convolve(losses, np.ones(reach) / reach, "valid").max()
+        window = min(2 * reach, len(losses))
+        worst = np.convolve(losses, np.ones(window) / window, "valid").max()
         pinned = any(start <= frame < stop for frame, _ in free.search.pins)
         close = losses.sum() < DEPARTURE_SHARE * earned.sum() and worst < DEPARTURE_PEAK * free.search.match
         taken[start : stop + 1] = close and not pinned

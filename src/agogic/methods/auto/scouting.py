@@ -24,13 +24,11 @@ def scouted(score: Score, heard: Heard, anchors: Sequence[Anchor] = (), may_leap
     """Try likely keys and tempi, and return the search that suits the best."""
     roll = heard.blurred_roll
     stretches = _likely_stretches(score, roll)
-    nominal_frames = score.nominal_seconds(score.barline_quarters[-1:])[0] / rolls.FRAME_SECONDS
-    area = max(roll.shape[2] * nominal_frames * max(stretches), 1)
-    usual_pooling = np.clip(np.sqrt(area / SCOUTING_CELLS), FINEST_POOLING, USUAL_MOST_POOLING)
-    pooling = int(max(usual_pooling, np.sqrt(area / MOST_CELLS)))
+    pooling = pooling_for(score, roll.shape[2], max(stretches))
     hearing = Hearing(roll, pooling)
     writings = [Writing(score, pooling, stretch) for stretch in stretches]
-    keys = _likely_keys(hearing, writings[0], most=int(np.clip(6 * SCOUTING_CELLS * pooling**2 / area, 3, 12)))
+    size = hearing.features.shape[2] * max(writing.grid.size for writing in writings)
+    keys = _likely_keys(hearing, writings[0], most=int(np.clip(6 * SCOUTING_CELLS / size, 3, 12)))
 
     def trial(pair: tuple[Writing, int]) -> Survey:
         return Search(hearing, pair[0], np.array([pair[1]]), TRIAL_MATCH, anchors, may_leap=may_leap).run()
@@ -39,6 +37,13 @@ def scouted(score: Score, heard: Heard, anchors: Sequence[Anchor] = (), may_leap
     others = [(writing, key) for writing in writings[1:] for key in sorted({best.search.keys[0], keys[0]})]
     best = max([best, *in_parallel(trial, others)], key=_gain)
     return replace(best.search, writing=Writing(score, pooling, best.measured_stretch), match=best.match)
+
+
+def pooling_for(score: Score, frame_count: int, stretch: float) -> int:
+    """How many frames of the roll to join, so that a search of the whole score is affordable."""
+    area = frame_count * score.nominal_seconds(score.barline_quarters[-1:])[0] * stretch / rolls.FRAME_SECONDS
+    usual = np.clip(np.sqrt(area / SCOUTING_CELLS), FINEST_POOLING, USUAL_MOST_POOLING)
+    return int(max(usual, np.sqrt(area / MOST_CELLS)))
 
 
 def _gain(survey: Survey) -> float:

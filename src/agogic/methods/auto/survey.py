@@ -17,6 +17,7 @@ from agogic.search.route import Block, Moves, Route, best_route
 
 BLOCK_FRAMES = 128
 CORRIDOR_SECONDS = 25.0
+SHUNNED_SECONDS = 2.0
 LEAST_MATCH = 0.3
 
 # As shares of what a frame of good playing earns:
@@ -88,6 +89,7 @@ class Search:
     match: float  # The gain expected of a frame. Every cost is in proportion to it.
     anchors: Sequence[Anchor] = ()
     guide: "Survey | None" = None  # Search only near this.
+    shunned: np.ndarray | None = None  # For each frame, a cell near which playing earns nothing.
     slip_seconds: float = np.inf  # A change of key costs what this much playing earns.
     may_leap: bool = True
     may_trim: bool = True  # Start after the beginning, or stop before the end.
@@ -146,6 +148,9 @@ class Search:
             # While the score is silent for long, others may be playing.
             tacet = np.flatnonzero(self.writing.tacet[first:stop])
             gains[:, :, tacet] = np.maximum(gains[:, :, tacet], 0)
+            if self.shunned is not None:
+                distances = np.abs(np.arange(first, stop) - self.shunned[span, None, None]) * self.hearing.frame_seconds
+                gains = np.where(distances < SHUNNED_SECONDS, np.minimum(gains, 0), gains)
             for frame, cell in pins:
                 gains[frame, :, cell] += PIN_SECONDS * self.second
             yield Block(first, gains, leap_costs[span], np.zeros(len(frames)))

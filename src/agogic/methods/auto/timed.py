@@ -20,7 +20,7 @@ GAP_MARGIN_SECONDS = 3.0
 FASTEST_SECONDS = 0.035
 CLEARLY_HEARD = 0.1
 # Fitted to tell stretches of 16 events of the right score from those of another, as log odds.
-SYMPTOM_WEIGHTS, CREDENCE_OFFSET = np.array([17.0, 12.0, -9.0, -12.0]), -20.0
+SYMPTOM_WEIGHTS, CREDENCE_OFFSET = np.array([8.0, 15.0, -11.0, -15.0]), -14.0
 SURE_ENOUGH = 0.9  # Above this share of sure events, adapting to the recording gains nothing.
 
 
