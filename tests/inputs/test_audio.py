@@ -1,7 +1,9 @@
+import gc
 import random
 import wave
 
 import numpy as np
+import psutil
 import pytest
 from media_files import CLICK_SECONDS, click_times, clicks, write_media
 
@@ -206,3 +208,14 @@ def test_the_limit_on_length_is_of_the_chosen_stretch(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="longer than the limit"):
         heard(path)
     assert heard(path, start_seconds=6) == near([6.75, 7.5])
+
+
+def test_reading_leaves_the_file_closed_without_a_garbage_collection(file):
+    gc.collect()
+    gc.disable()
+    try:
+        read_audio(file, rate_hz=16_000)
+        read_audio(file, rate_hz=16_000, end_seconds=1)
+        assert str(file) not in [opened.path for opened in psutil.Process().open_files()]
+    finally:
+        gc.enable()

@@ -1,5 +1,6 @@
 """The sound track of a file, through FFmpeg's libraries."""
 
+import gc
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -91,6 +92,16 @@ class SoundTrack:
         """Reading and decoding run inside a filter graph, which lets other threads work for a whole block."""
         graph = av.filter.Graph()
         graph.threads = 1
+        try:
+            yield from self._pulled(graph, seek_seconds, block_samples)
+        finally:
+            # A graph and its filters refer to each other, so the open file and 30 MB of buffers would stay until a
+            # full garbage collection. PyAV has no close(), and collecting now would cost a twentieth of a short run.
+            for registry in gc.get_referents(graph):
+                if isinstance(registry, dict | list):
+                    registry.clear()
+
+    def _pulled(self, graph: av.filter.Graph, seek_seconds: float, block_samples: int) -> Iterator[av.AudioFrame]:
         try:
             source = graph.add(
                 "amovie",
