@@ -56,6 +56,6 @@ def corrected(heard: Heard, classifiers: list[ridge.Classifier]) -> Heard:
 def _features(heard: Heard, frames: np.ndarray) -> np.ndarray:
     """The heard roll, and each semitone's level and rise, shaped (frames, FEATURE_COUNT)."""
     semitones = slice(pitchgram.LONG_ROW, pitchgram.SHORT_ROW, pitchgram.BINS_A_SEMITONE)
-    moments = (frames * COARSE_POOLING + np.array([[-3], [5]])).clip(0, heard.rows.shape[1] - 1)
+    moments = (heard.row_frames(frames * COARSE_POOLING) + np.array([[-3], [5]])).clip(0, heard.rows.shape[1] - 1)
     before, after = (heard.rows[semitones, moment] * np.float32(1 / pitchgram.RANGE_STEPS) for moment in moments)
     return np.vstack([*heard.roll[:, :, frames], after**3, np.maximum(after**2 - before**2, 0)]).T

@@ -7,7 +7,7 @@ import numpy as np
 
 from agogic.audio.pitchgram import FRAME_SECONDS
 from agogic.evidence import roll as rolls
-from agogic.evidence.network import ONSET, SUSTAIN, Strips, shipped
+from agogic.evidence.network import SUSTAIN, Strips
 from agogic.methods.auto.events import Events, attack_weights, band_of, spans
 from agogic.methods.auto.heard import Heard
 from agogic.methods.auto.reading import Reading
@@ -38,13 +38,13 @@ def time_attacks(reading: Reading, heard: Heard, rough: Events) -> Attacks:
     low, middle, high = (rough.quantile_seconds(share) for share in (TAIL_SHARE, 0.5, 1 - TAIL_SHARE))
     earliest, latest = np.maximum(low - MARGIN_SECONDS, middle - 1), np.minimum(high + MARGIN_SECONDS, middle + 1)
     band = band_of(
-        *np.array([earliest, latest, reading.pinned_seconds]) / FRAME_SECONDS, frame_count=heard.rows.shape[1]
+        *np.array([earliest, latest, reading.pinned_seconds]) / FRAME_SECONDS, frame_count=heard.fine_frame_count
     )
     events, columns, _ = reading.attacks
     widths = band.widths[events]
     strips = Strips(columns + rolls.LOWEST_PITCH, band.first[events], widths).widened(REACH_FRAMES)
     around = Band(strips.first_frames, strips.offsets)
-    likelihoods = _solo_likelihoods(heard, strips, reading, middle) if heard.solo else _likelihoods(heard, strips)
+    likelihoods = _solo_likelihoods(heard, strips, reading, middle) if heard.solo else heard.onset_likelihoods(strips)
     likelihoods += np.float32(LEAST_LIKELIHOOD)
     kernel = _spread_kernel(_measured_spread(around, likelihoods, events, middle / FRAME_SECONDS))
 
@@ -85,17 +85,6 @@ def _own_side(around: Band, columns: np.ndarray, frames: np.ndarray) -> np.ndarr
     return ~((cells < low - 0.5) | (cells > high + 0.5))
 
 
-def _likelihoods(heard: Heard, strips: Strips) -> np.ndarray:
-    likelihoods = shipped("fine").listen(heard.rows, strips)[ONSET]
-    unpitched = np.flatnonzero(strips.pitches >= rolls.LOWEST_PITCH + rolls.PERCUSSION)
-    if len(unpitched):
-        curve = np.pad(0.1 * rolls.percussiveness(heard.rows, reach_frames=100), REACH_FRAMES)
-        widths = strips.frame_counts[unpitched]
-        frames = spans(strips.first_frames[unpitched] + REACH_FRAMES, widths)
-        likelihoods[spans(strips.offsets[unpitched], widths)] = curve[frames]
-    return likelihoods
-
-
 def _solo_likelihoods(heard: Heard, strips: Strips, reading: Reading, event_seconds: np.ndarray) -> np.ndarray:
     """Listen for each note at the pitch that was really sung or played."""
     events, columns, _ = reading.attacks
@@ -106,7 +95,7 @@ def _solo_likelihoods(heard: Heard, strips: Strips, reading: Reading, event_seco
     sides = (side(columns + SOLO_SLIPS[:, None]).astype(int).clip(0, len(held) - 1) for side in (np.floor, np.ceil))
     fits = (sum(held[side, events] for side in sides) / 2 + 0.05) * SLIP_ODDS ** np.abs(SOLO_SLIPS[:, None])
     slips = SOLO_SLIPS[fits.argmax(axis=0)] * (columns != rolls.PERCUSSION)
-    written, sung = (_likelihoods(heard, replace(strips, pitches=strips.pitches + slip)) for slip in (0, slips))
+    written, sung = (heard.onset_likelihoods(replace(strips, pitches=strips.pitches + slip)) for slip in (0, slips))
     return 0.7 * sung + 0.3 * written
 
 

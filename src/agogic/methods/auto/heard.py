@@ -8,8 +8,9 @@ import numpy as np
 from agogic.audio import pitchgram
 from agogic.audio.recording import Recording
 from agogic.evidence import roll as rolls
-from agogic.evidence.network import COARSE_POOLING, SUSTAIN
+from agogic.evidence.network import COARSE_POOLING, ONSET, SUSTAIN, Strips, shipped
 from agogic.score.model import UNPITCHED, Score
+from agogic.search.band import Band
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,9 +41,29 @@ class Heard:
         if not dropped.any():
             return self
         kept = ~dropped
-        rows = self.rows.compress(np.repeat(kept, COARSE_POOLING)[: self.rows.shape[1]], axis=1)
-        shorter = {"tuning_cents": self.tuning_cents[kept], "kept_frames": self.kept_frames[kept]}
-        return replace(self, rows=rows, roll=self.roll.compress(kept, axis=2), **shorter)
+        roll, tuning_cents = self.roll.compress(kept, axis=2), self.tuning_cents[kept]
+        return replace(self, roll=roll, tuning_cents=tuning_cents, kept_frames=self.kept_frames[kept])
+
+    @property
+    def fine_frame_count(self) -> int:
+        return len(self.kept_frames) * COARSE_POOLING
+
+    def row_frames(self, fine_frames: np.ndarray) -> np.ndarray:
+        """Where frames of 10 ms here lie in `rows`, from which nothing is cut."""
+        frames = (fine_frames // COARSE_POOLING).clip(0, len(self.kept_frames) - 1)
+        return fine_frames + (self.kept_frames[frames] - frames) * COARSE_POOLING
+
+    def onset_likelihoods(self, strips: Strips) -> np.ndarray:
+        """For each cell of these strips, in frames of 10 ms."""
+        half = strips.frame_counts // 2
+        strips = replace(strips, first_frames=self.row_frames(strips.first_frames + half) - half)
+        likelihoods = shipped("fine").listen(self.rows, strips)[ONSET]
+        unpitched = strips.pitches >= rolls.LOWEST_PITCH + rolls.PERCUSSION
+        if unpitched.any():
+            cells = np.repeat(unpitched, strips.frame_counts)
+            frames = Band(strips.first_frames, strips.offsets).frames()[cells]
+            likelihoods[cells] = 0.1 * rolls.percussiveness(self.rows, reach_frames=100).take(frames, mode="clip")
+        return likelihoods
 
     def recording_seconds(self, seconds: np.ndarray) -> np.ndarray:
         """Times here as times in the recording."""

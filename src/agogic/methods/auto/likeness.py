@@ -5,6 +5,7 @@ from functools import reduce
 
 import numpy as np
 
+from agogic.audio.spectra import blocks
 from agogic.evidence import roll as rolls
 from agogic.evidence.network import ONSET, SUSTAIN
 from agogic.score.grid import Grid
@@ -54,17 +55,21 @@ class Likeness:
         """`keys` are the transpositions to try, in semitones."""
         used = np.flatnonzero(written.any(axis=(0, 2)))
         columns = np.where(used == rolls.PERCUSSION, used, rolls.columns_of(used + rolls.LOWEST_PITCH, keys[:, None]))
-        cells = written[:, used].reshape(2 * len(used), -1)
-        frames = heard[:, columns].transpose(3, 1, 0, 2).reshape(heard.shape[2], len(keys), -1)
-        # Together the next terms make a squared distance, under which silence is more like a rest than like a note.
+        feature_count = 2 * len(used) + 2  # The last two carry a cell's size and a frame's chance.
+        frames = np.ones((heard.shape[2], len(keys), feature_count), np.float32)
+        cells = np.ones((feature_count, len(dead)), np.float32)
+        for layer, part in ((SUSTAIN, slice(len(used))), (ONSET, slice(len(used), -2))):
+            cells[part] = written[layer, used]
+            for lane, lane_columns in enumerate(columns):
+                frames[:, lane, part] = heard[layer, lane_columns].T
+        # With a cost for its size, a cell's gain is a squared distance: silence is more like a rest than like a note.
         sizes = np.einsum("lcf,lcf->f", written, written)
-        cells = np.vstack([cells, np.where(dead, -1e9, -SIZE_COST * sizes), np.ones(len(dead))], dtype=np.float32)
-        sounding = ~dead & (sizes > 0.1 * sizes.max())
-        typical = cells[:-1, sounding].mean(axis=1)
+        cells[-2] = -SIZE_COST * sizes
+        typical = cells[:-1].mean(axis=1, where=~dead & (sizes > 0.1 * sizes.max()))
         typical[:-1] *= CHANCE_SHARE
-        chance = (frames @ typical[:-1] + typical[-1]).mean(axis=1)
-        extra = np.broadcast_to(np.stack([np.ones_like(chance), -chance], axis=1)[:, None], (*frames.shape[:2], 2))
-        return cls(np.concatenate([frames, extra], axis=2), cells)
+        frames[:, :, -1] = -(frames[:, :, :-1] @ typical).mean(axis=1, keepdims=True)
+        cells[-2, dead] = -1e9
+        return cls(frames, cells)
 
     @property
     def rest_gains(self) -> np.ndarray:
@@ -75,4 +80,8 @@ class Likeness:
         return (heard.reshape(-1, heard.shape[2]) @ self.written[:, first_cell:stop_cell]).reshape(*heard.shape[:2], -1)
 
     def along(self, lanes: np.ndarray, cells: np.ndarray) -> np.ndarray:
-        return np.einsum("fd,df->f", self.heard[np.arange(len(cells)), lanes], self.written[:, cells])
+        """Each frame's gain in its own lane and cell."""
+        runs = (np.array(frames) for frames in blocks(len(cells), 4096))
+        return np.concatenate(
+            [np.einsum("fd,df->f", self.heard[run, lanes[run]], self.written[:, cells[run]]) for run in runs]
+        )

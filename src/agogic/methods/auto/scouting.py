@@ -16,7 +16,7 @@ from agogic.threads import in_parallel
 KEYS = np.arange(-30, 31)
 FINEST_POOLING = 2
 # A trial search has about SCOUTING_CELLS, unless its frames would then be too long; and never over MOST_CELLS.
-SCOUTING_CELLS, USUAL_MOST_POOLING, MOST_CELLS = 600_000, 12, 200_000_000
+SCOUTING_CELLS, USUAL_MOST_POOLING, MOST_CELLS = 600_000, 12, 50_000_000
 TRIAL_MATCH = 0.5  # Expected before any has been measured.
 
 

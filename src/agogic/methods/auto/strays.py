@@ -4,7 +4,7 @@ import numpy as np
 
 from agogic.audio.pitchgram import FRAME_SECONDS
 from agogic.evidence import roll as rolls
-from agogic.evidence.network import COARSE_POOLING, ONSET, Strips, shipped
+from agogic.evidence.network import COARSE_POOLING, ONSET, Strips
 from agogic.methods.auto.attacks import Attacks
 from agogic.methods.auto.heard import Heard
 from agogic.methods.auto.reading import Reading
@@ -24,7 +24,7 @@ def with_strays(attacks: Attacks, reading: Reading, heard: Heard) -> Attacks:
     events, columns, _ = reading.attacks
     times = attacks.event_seconds
     earliest = np.maximum(np.r_[0, times[:-1]] + APART_SECONDS, times - EARLIEST_SECONDS)[events]
-    following = np.r_[times[1:], heard.rows.shape[1] * FRAME_SECONDS]
+    following = np.r_[times[1:], heard.fine_frame_count * FRAME_SECONDS]
     latest = np.minimum(following - APART_SECONDS, times + MOST_SECONDS)[events]
     in_chord = (np.bincount(events)[events] > 1) & (columns != rolls.PERCUSSION)
     lost = np.flatnonzero(in_chord & (attacks.clarity < UNHEARD_CLARITY) & (latest - earliest > 0.2))
@@ -41,7 +41,7 @@ def with_strays(attacks: Attacks, reading: Reading, heard: Heard) -> Attacks:
         columns[lost] + rolls.LOWEST_PITCH, (peaks - 1) * COARSE_POOLING, np.full(len(lost), 3 * COARSE_POOLING)
     )
     band = Band(strips.first_frames, strips.offsets)
-    likelihoods = shipped("fine").listen(heard.rows, strips)[ONSET].astype(float)
+    likelihoods = heard.onset_likelihoods(strips).astype(float)
     frames = quantile_frames(band, likelihoods, 0.5)
     clarity = share_near(band, likelihoods, frames, 0.03 / FRAME_SECONDS)
     found = clarity > FOUND_CLARITY + 3 * attacks.clarity[lost]
