@@ -7,7 +7,7 @@ import numpy as np
 
 from agogic.audio.pitchgram import FRAME_SECONDS
 from agogic.evidence import roll as rolls
-from agogic.evidence.network import SUSTAIN, Strips
+from agogic.evidence.network import ONSET, SUSTAIN, Strips
 from agogic.methods.auto.events import Events, attack_weights, band_of, spans
 from agogic.methods.auto.heard import Heard
 from agogic.methods.auto.reading import Reading
@@ -22,6 +22,7 @@ TAIL_SHARE = 0.002  # Of the rough posterior, left out of the band at either end
 MARGIN_SECONDS = 0.04
 LEAST_LIKELIHOOD = 0.0003  # Of an onset, so that a missing note costs only so much.
 SUSTAIN_WEIGHT = 0.5
+RISE_KERNEL = np.sign(np.arange(REACH_FRAMES, -REACH_FRAMES - 1, -1, dtype=np.float32)) * (3 / REACH_FRAMES)
 SLIP_ODDS = 0.7  # For each semitone.
 
 
@@ -44,8 +45,14 @@ def time_attacks(reading: Reading, heard: Heard, rough: Events) -> Attacks:
     widths = band.widths[events]
     strips = Strips(columns + rolls.LOWEST_PITCH, band.first[events], widths).widened(REACH_FRAMES)
     around = Band(strips.first_frames, strips.offsets)
-    likelihoods = _solo_likelihoods(heard, strips, reading, middle) if heard.solo else heard.onset_likelihoods(strips)
-    likelihoods += np.float32(LEAST_LIKELIHOOD)
+    if heard.solo:
+        onsets = likelihoods = _solo_onsets(heard, strips, reading, middle)
+    else:
+        sustain, onsets = heard.closely(strips)
+        # Among other notes an onset may be masked, and yet the pitch is there after it and not before.
+        likelihoods = onsets * np.exp(np.convolve(sustain, RISE_KERNEL, "same"))
+    # The network is surer of the very frame than real sound allows.
+    likelihoods = np.convolve(likelihoods, np.array([0.25, 0.5, 0.25], np.float32), "same") + LEAST_LIKELIHOOD
     kernel = _spread_kernel(_measured_spread(around, likelihoods, events, middle / FRAME_SECONDS))
 
     # The cells of each attack's strip that are its event's, and the same cells in the events' band.
@@ -64,7 +71,7 @@ def time_attacks(reading: Reading, heard: Heard, rough: Events) -> Attacks:
     posteriors = posteriors * _own_side(around, columns, event_frames[events]) + 1e-200
     posteriors /= np.repeat(np.add.reduceat(posteriors, around.offsets[:-1]), strips.frame_counts)
     frames = quantile_frames(around, posteriors, 0.5)
-    clarity, peak = (share_near(around, likelihoods.astype(float), frames, reach) for reach in (3, 1))
+    clarity, peak = (share_near(around, onsets.astype(float) + LEAST_LIKELIHOOD, frames, reach) for reach in (3, 1))
     return Attacks(
         event_frames * FRAME_SECONDS,
         frames * FRAME_SECONDS,
@@ -85,7 +92,7 @@ def _own_side(around: Band, columns: np.ndarray, frames: np.ndarray) -> np.ndarr
     return ~((cells < low - 0.5) | (cells > high + 0.5))
 
 
-def _solo_likelihoods(heard: Heard, strips: Strips, reading: Reading, event_seconds: np.ndarray) -> np.ndarray:
+def _solo_onsets(heard: Heard, strips: Strips, reading: Reading, event_seconds: np.ndarray) -> np.ndarray:
     """Listen for each note at the pitch that was really sung or played."""
     events, columns, _ = reading.attacks
     starts = (event_seconds / rolls.FRAME_SECONDS).astype(int).clip(0, heard.roll.shape[2] - 1)
@@ -95,7 +102,7 @@ def _solo_likelihoods(heard: Heard, strips: Strips, reading: Reading, event_seco
     sides = (side(columns + SOLO_SLIPS[:, None]).astype(int).clip(0, len(held) - 1) for side in (np.floor, np.ceil))
     fits = (sum(held[side, events] for side in sides) / 2 + 0.05) * SLIP_ODDS ** np.abs(SOLO_SLIPS[:, None])
     slips = SOLO_SLIPS[fits.argmax(axis=0)] * (columns != rolls.PERCUSSION)
-    written, sung = (heard.onset_likelihoods(replace(strips, pitches=strips.pitches + slip)) for slip in (0, slips))
+    written, sung = (heard.closely(replace(strips, pitches=strips.pitches + slip))[ONSET] for slip in (0, slips))
     return 0.7 * sung + 0.3 * written
 
 

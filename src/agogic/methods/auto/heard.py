@@ -53,17 +53,18 @@ class Heard:
         frames = (fine_frames // COARSE_POOLING).clip(0, len(self.kept_frames) - 1)
         return fine_frames + (self.kept_frames[frames] - frames) * COARSE_POOLING
 
-    def onset_likelihoods(self, strips: Strips) -> np.ndarray:
-        """For each cell of these strips, in frames of 10 ms."""
+    def closely(self, strips: Strips) -> np.ndarray:
+        """Probabilities shaped (SUSTAIN or ONSET, these strips' cells), in frames of 10 ms."""
         half = strips.frame_counts // 2
         strips = replace(strips, first_frames=self.row_frames(strips.first_frames + half) - half)
-        likelihoods = shipped("fine").listen(self.rows, strips)[ONSET]
+        heard = shipped("fine").listen(self.rows, strips)
         unpitched = strips.pitches >= rolls.LOWEST_PITCH + rolls.PERCUSSION
         if unpitched.any():
             cells = np.repeat(unpitched, strips.frame_counts)
             frames = Band(strips.first_frames, strips.offsets).frames()[cells]
-            likelihoods[cells] = 0.1 * rolls.percussiveness(self.rows, reach_frames=100).take(frames, mode="clip")
-        return likelihoods
+            heard[SUSTAIN, cells] = 0
+            heard[ONSET, cells] = 0.1 * rolls.percussiveness(self.rows, reach_frames=100).take(frames, mode="clip")
+        return heard
 
     def recording_seconds(self, seconds: np.ndarray) -> np.ndarray:
         """Times here as times in the recording."""

@@ -41,7 +41,7 @@ def with_strays(attacks: Attacks, reading: Reading, heard: Heard) -> Attacks:
         columns[lost] + rolls.LOWEST_PITCH, (peaks - 1) * COARSE_POOLING, np.full(len(lost), 3 * COARSE_POOLING)
     )
     band = Band(strips.first_frames, strips.offsets)
-    likelihoods = heard.onset_likelihoods(strips).astype(float)
+    likelihoods = heard.closely(strips)[ONSET].astype(float)
     frames = quantile_frames(band, likelihoods, 0.5)
     clarity = share_near(band, likelihoods, frames, 0.03 / FRAME_SECONDS)
     found = clarity > FOUND_CLARITY + 3 * attacks.clarity[lost]
