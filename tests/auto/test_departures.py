@@ -93,6 +93,13 @@ def test_twin_passages_are_read_straight_or_else_called_ambiguous(prepared):
     assert align(play(score, range(17, 29))).form == "18-29"
 
 
+def test_a_restart_in_a_reprise_stays_in_the_reprise(prepared):
+    theme = measures(24, seed=2)
+    score, align = prepared([*theme, *measures(8, seed=4), *theme])
+    take = joined(play(score, range(42)), noise(2), play(score, range(38, 56)))
+    assert align(take).form == "1-42, 39-56"
+
+
 def test_a_cut_between_twins_is_called_ambiguous(prepared):
     twin = measures(6, seed=2)
     score, align = prepared([*measures(8, seed=3), *twin, *measures(6, seed=4), *twin, *measures(8, seed=5)])

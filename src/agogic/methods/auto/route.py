@@ -52,7 +52,8 @@ def _plainest(search: Search) -> Survey:
         found = _spliced(found, replace(search, may_leap=False).run())
     played = found.route.positions[found.route.playing]
     if len(played) and (played[0] > search.moves.start_costs.argmin() + 1 or search.moves.end_costs[played[-1]] > 0):
-        found = _spliced(found, replace(search, may_leap=False, may_trim=False).run())
+        # The same departures may also lead from the very beginning, or to the very end.
+        found = _spliced(found, replace(search, may_leap=found.route.leapt, may_trim=False).run())
     return found
 
 

@@ -18,6 +18,7 @@ FINEST_POOLING = 2
 # A trial search has about SCOUTING_CELLS, unless its frames would then be too long; and never over MOST_CELLS.
 SCOUTING_CELLS, USUAL_MOST_POOLING, MOST_CELLS = 600_000, 12, 50_000_000
 TRIAL_MATCH = 0.5  # Expected before any has been measured.
+CLEAR_MATCH = 0.8  # More than a wrong key reaches.
 
 
 def scouted(score: Score, heard: Heard, anchors: Sequence[Anchor] = (), may_leap: bool = True) -> Search:
@@ -36,6 +37,10 @@ def scouted(score: Score, heard: Heard, anchors: Sequence[Anchor] = (), may_leap
     best = max(in_parallel(trial, [(writings[0], key) for key in keys]), key=_gain)
     others = [(writing, key) for writing in writings[1:] for key in sorted({best.search.keys[0], keys[0]})]
     best = max([best, *in_parallel(trial, others)], key=_gain)
+    if best.match < CLEAR_MATCH:
+        # In chromatic music, or a short excerpt, the common pitches say little about the key.
+        others = [(best.search.writing, key) for key in range(-6, 7) if key not in keys]
+        best = max([best, *in_parallel(trial, others)], key=_gain)
     return replace(best.search, writing=Writing(score, pooling, best.measured_stretch), match=best.match)
 
 

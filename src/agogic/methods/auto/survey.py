@@ -91,7 +91,7 @@ class Search:
     guide: "Survey | None" = None  # Search only near this.
     shunned: np.ndarray | None = None  # For each frame, a cell near which playing earns nothing.
     slip_seconds: float = np.inf  # A change of key costs what this much playing earns.
-    may_leap: bool = True
+    may_leap: bool | np.ndarray = True  # At all, or in each frame.
     may_trim: bool = True  # Start after the beginning, or stop before the end.
 
     @property
@@ -138,7 +138,7 @@ class Search:
 
     def _blocks(self) -> Iterator[Block]:
         leap_seconds = np.interp(self.hearing.hush, [0, 1], [LEAP_SECONDS, HUSHED_LEAP_SECONDS])
-        leap_costs = self.second * leap_seconds if self.may_leap else np.full(len(leap_seconds), np.inf)
+        leap_costs = np.where(self.may_leap, self.second * leap_seconds, np.inf)
         for frames in blocks(len(leap_costs), BLOCK_FRAMES):
             span = slice(frames.start, frames.stop)
             pins = [(frame - frames.start, cell) for frame, cell in self.pins if frame in frames]
