@@ -47,7 +47,7 @@ def run(bench: Bench) -> None:
         shutil.rmtree(folder, ignore_errors=True)
         tasks = [task for task in _tasks(case, folder, bench.options.method) if task.group in bench.options.groups]
         print_table(
-            f"A {kind}: {case.name}, {minutes_of(case):.1f} minutes, {len(read_score(case.score).notes)} notes",
+            f"{kind.capitalize()}: {case.name}, {minutes_of(case):.1f} minutes, {len(read_score(case.score).notes)} notes",
             ["task", "command, s", "peak MiB", "API in a running Python, s", "remark"],
             [_row(task, bench.options.limit) for task in tasks],
         )
