@@ -46,8 +46,9 @@ def run(bench: Bench) -> None:
         case, folder = nearest_in_length(cases, minutes), bench.work / "breadth" / kind
         shutil.rmtree(folder, ignore_errors=True)
         tasks = [task for task in _tasks(case, folder, bench.options.method) if task.group in bench.options.groups]
+        note_count = len(read_score(case.score).notes)
         print_table(
-            f"{kind.capitalize()}: {case.name}, {minutes_of(case):.1f} minutes, {len(read_score(case.score).notes)} notes",
+            f"{kind.capitalize()}: {case.name}, {minutes_of(case):.1f} minutes, {note_count} notes",
             ["task", "command, s", "peak MiB", "API in a running Python, s", "remark"],
             [_row(task, bench.options.limit) for task in tasks],
         )
