@@ -21,12 +21,16 @@ STRAY_SHARE_NEAR = 0.8  # It has no posterior, and may be another note.
 
 
 def with_strays(attacks: Attacks, reading: Reading, heard: Heard) -> Attacks:
-    events, columns, _ = reading.attacks
+    events, columns, note_attacks = reading.attacks
     times = attacks.event_seconds
     earliest = np.maximum(np.r_[0, times[:-1]] + APART_SECONDS, times - EARLIEST_SECONDS)[events]
     following = np.r_[times[1:], heard.fine_frame_count * FRAME_SECONDS]
     latest = np.minimum(following - APART_SECONDS, times + MOST_SECONDS)[events]
-    in_chord = (np.bincount(events)[events] > 1) & (columns != rolls.PERCUSSION)
+    # Only one player's chord can be rolled.
+    score = reading.timeline.score
+    players = reading.note_events * len(score.parts) + score.notes["part"][reading.timeline.note_index]
+    _, chords, sizes = np.unique(players, return_inverse=True, return_counts=True)
+    in_chord = (np.bincount(note_attacks, sizes[chords] > 1) > 0) & (columns != rolls.PERCUSSION)
     lost = np.flatnonzero(in_chord & (attacks.clarity < UNHEARD_CLARITY) & (latest - earliest > 0.2))
     # The longer frames, which are already there for every pitch, say where to listen.
     firsts = ((earliest[lost] - rolls.CENTRE_SECONDS) / rolls.FRAME_SECONDS + 1).astype(int)
