@@ -219,3 +219,10 @@ def test_reading_leaves_the_file_closed_without_a_garbage_collection(file):
         assert str(file) not in [opened.path for opened in psutil.Process().open_files()]
     finally:
         gc.enable()
+
+
+def test_tags_that_are_not_utf8(tmp_path):
+    path = write_media(tmp_path / "tagged.wav", SOUND, RATE, "pcm_s16le")
+    assert path.read_bytes().count(b"Lavf") == 1
+    path.write_bytes(path.read_bytes().replace(b"Lavf", "Étud".encode("latin-1")))
+    assert heard(path) == near(CLICK_SECONDS)

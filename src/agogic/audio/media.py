@@ -4,6 +4,7 @@ import gc
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import av
 import av.filter
@@ -20,6 +21,8 @@ OPEN_OPTIONS = {
     "max_probe_packets": "4",  # By default, seconds of each WAV are searched for a hidden codec.
     "format_whitelist": "aac,ac3,aiff,amr,ape,asf,au,avi,caf,eac3,flac,flv,matroska,mov,mp3,mpeg,mpegts,ogg,w64,wav,wv",
 }
+# PyAV 18, the last for Python 3.11, must be told to accept tags that are not UTF-8. Later ones lack the option.
+TAG_OPTIONS: dict[str, Any] = {"metadata_errors": "ignore"} if av.__version__.startswith("18.") else {}
 EXACT_SEEKERS = ("wav", "w64", "aiff", "flac", "mov", "matroska")
 BLOCK_SAMPLES = 1 << 21  # Over all channels. Each block costs a few waits for the interpreter's lock.
 VIDEO_SLACK_SECONDS = 0.008  # How far the samples may stray from their time stamps.
@@ -149,7 +152,7 @@ class SoundTrack:
             raise self._unreadable() from error
 
     def _open(self) -> av.container.InputContainer:
-        return av.open(self._url, container_options=OPEN_OPTIONS, metadata_errors="ignore")
+        return av.open(self._url, container_options=OPEN_OPTIONS, **TAG_OPTIONS)
 
     def _unreadable(self) -> InputError:
         with Path(self.path).open("rb") as file:
