@@ -42,12 +42,13 @@ class SoundTrack:
                 stream = container.streams.best("audio")
                 if not isinstance(stream, av.AudioStream):
                     raise InputError(f"{path}: the file has no sound track")
-                if not stream.codec_context or not stream.rate or not stream.channels:
+                codec = stream.codec_context
+                if not codec or not codec.sample_rate or not codec.channels:
                     raise self._unreadable()
                 self._index = stream.index
                 self._format = container.format.name.partition(",")[0]
-                self._channel_count = stream.channels
-                self.rate_hz: int = stream.rate
+                self._channel_count = codec.channels
+                self.rate_hz: int = codec.sample_rate
                 pictures = [v for v in container.streams.video if not v.disposition & v.disposition.attached_pic]
                 self._video_starts = [float((v.start_time or 0) * (v.time_base or 0)) for v in pictures]
                 own = 0 if pictures else float((stream.duration or 0) * (stream.time_base or 0))

@@ -41,8 +41,8 @@ def _encoded(samples: np.ndarray, codec: Codec, bits_per_second: int) -> bytes:
     with av.open(buffer, "w", format=codec.container) as container:
         stream = container.add_stream(codec.name, rate=RATE_HZ, options=codec.options)
         assert isinstance(stream, av.AudioStream)
-        stream.layout = "mono"
-        stream.bit_rate = bits_per_second
+        stream.codec_context.layout = "mono"
+        stream.codec_context.bit_rate = bits_per_second
         for start in range(0, len(samples), BLOCK_SAMPLES):
             block = samples[None, start : start + BLOCK_SAMPLES] * gain
             frame = av.AudioFrame.from_ndarray(block, format="fltp", layout="mono")
