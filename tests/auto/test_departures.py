@@ -81,6 +81,14 @@ def test_other_music_before_between_and_after(prepared, tmp_path, order):
     assert len(alignment.unmatched) == 3
 
 
+def test_one_piece_in_a_long_concert(prepared, tmp_path):
+    score, align = prepared(measures(16, seed=1))
+    stranger = read_score(piece(tmp_path, measures(150, seed=9), "other.musicxml"))
+    before, after = (other(play(stranger, range(start, start + 75), semitones=-3).samples) for start in (0, 75))
+    take = joined(before, noise(2), play(score, range(16)), noise(2), after)
+    assert errors_seconds(align(take), take).max() < 0.03
+
+
 def test_twin_passages_are_read_straight_or_else_called_ambiguous(prepared):
     twin = measures(10, seed=2)
     score, align = prepared([*measures(4, seed=3), *twin, *measures(6, seed=4), *twin, *measures(4, seed=5)])

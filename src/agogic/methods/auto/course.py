@@ -62,13 +62,14 @@ def course_of(survey: Survey) -> Course | None:
         passage._replace(start_quarter=min(start, passage.start_quarter))
         for passage, start in zip(passages, earlier, strict=True)
     ]
-    # A moment missing at either end is a note that was not heard, rather than an excerpt.
+    # A moment missing at either end of the score is a note that was not heard, rather than an excerpt.
     onsets, moment = grid.score.notes["quarter"], round(MOMENT_SECONDS / survey.search.hearing.frame_seconds)
-    if cells[0] - grid.cells_at(onsets[0]) < moment:
-        passages[0] = passages[0]._replace(start_quarter=min(onsets[0], passages[0].start_quarter))
+    beyond_last = min(onsets[-1] + 2 * SAME_QUARTER, grid.score.barline_quarters[-1])
+    for index in np.flatnonzero(cells[firsts] - grid.cells_at(onsets[0]) < moment):
+        if index == 0 or passages[index].departs:
+            passages[index] = passages[index]._replace(start_quarter=min(onsets[0], passages[index].start_quarter))
     if grid.cells_at(onsets[-1]) - cells[-1] < moment:
-        last = min(onsets[-1] + 2 * SAME_QUARTER, grid.score.barline_quarters[-1])
-        passages[-1] = passages[-1]._replace(end_quarter=max(last, passages[-1].end_quarter))
+        passages[-1] = passages[-1]._replace(end_quarter=max(beyond_last, passages[-1].end_quarter))
     passages = [_tidied(passage, grid.score) for passage in passages]
     timeline = unfold(grid.score, passages)
     if not len(timeline.note_index):

@@ -18,6 +18,7 @@ FINEST_POOLING = 2
 # A trial search has about SCOUTING_CELLS, unless its frames would then be too long; and never over MOST_CELLS.
 SCOUTING_CELLS, USUAL_MOST_POOLING, MOST_CELLS = 600_000, 12, 50_000_000
 TRIAL_MATCH = 0.5  # Expected before any has been measured.
+BURIED_RATIO = 6
 CLEAR_MATCH = 0.8  # More than a wrong key reaches.
 
 
@@ -25,6 +26,9 @@ def scouted(score: Score, heard: Heard, anchors: Sequence[Anchor] = (), may_leap
     """Try likely keys and tempi, and return the search that suits the best."""
     roll = heard.blurred_roll
     stretches = _likely_stretches(score, roll)
+    # One piece in a whole concert: the length says nothing, and the total gain is mostly that of the other music.
+    buried = stretches[-1] > BURIED_RATIO * stretches[0]
+    stretches, merit = (stretches[:1], _peak_gain) if buried else (stretches, _gain)
     pooling = pooling_for(score, roll.shape[2], max(stretches))
     hearing = Hearing(roll, pooling)
     writings = [Writing(score, pooling, stretch) for stretch in stretches]
@@ -34,13 +38,13 @@ def scouted(score: Score, heard: Heard, anchors: Sequence[Anchor] = (), may_leap
     def trial(pair: tuple[Writing, int]) -> Survey:
         return Search(hearing, pair[0], np.array([pair[1]]), TRIAL_MATCH, anchors, may_leap=may_leap).run()
 
-    best = max(in_parallel(trial, [(writings[0], key) for key in keys]), key=_gain)
+    best = max(in_parallel(trial, [(writings[0], key) for key in keys]), key=merit)
     others = [(writing, key) for writing in writings[1:] for key in sorted({best.search.keys[0], keys[0]})]
-    best = max([best, *in_parallel(trial, others)], key=_gain)
+    best = max([best, *in_parallel(trial, others)], key=merit)
     if best.match < CLEAR_MATCH:
         # In chromatic music, or a short excerpt, the common pitches say little about the key.
         others = [(best.search.writing, key) for key in range(-6, 7) if key not in keys]
-        best = max([best, *in_parallel(trial, others)], key=_gain)
+        best = max([best, *in_parallel(trial, others)], key=merit)
     return replace(best.search, writing=Writing(score, pooling, best.measured_stretch), match=best.match)
 
 
@@ -53,6 +57,11 @@ def pooling_for(score: Score, frame_count: int, stretch: float) -> int:
 
 def _gain(survey: Survey) -> float:
     return survey.route.gain
+
+
+def _peak_gain(survey: Survey) -> float:
+    """What the best half minute earns."""
+    return float(np.convolve(survey.gains, np.ones(round(30 / survey.search.hearing.frame_seconds) + 1)).max())
 
 
 def _likely_stretches(score: Score, roll: np.ndarray) -> list[float]:
