@@ -41,14 +41,11 @@ class Grid:
         shares = np.clip((cells - self.first_cells[measures]) / self.cell_counts[measures], 0, 1)
         return barlines[measures] + shares * np.diff(barlines)[measures]
 
-    def jumps(self, links: list[tuple[int, int]] | None = None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The steps across each link from one measure's end to another's start; by default, the form's links.
+    def jumps(self, links: list[tuple[int, int]]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The steps across each link from one measure's end to another's start.
 
         Returns their source cells, their target cells (sorted) and their lengths in cells.
         """
-        if links is None:
-            successors = self.score.form.successors
-            links = [(one, other) for one, others in enumerate(successors) for other in others if other != one + 1]
         steps = [
             (self.first_cells[other] + after, self.first_cells[one] + self.cell_counts[one] - before, before + after)
             for one, other in links

@@ -57,6 +57,11 @@ class Form:
     final_measures: tuple[int, ...]  # Those after which the piece may end.
     order: tuple[int, ...]  # The reading that takes every repeat, but none again after a D.C. or D.S.
 
+    @property
+    def links(self) -> list[tuple[int, int]]:
+        """Each written way from one measure's end to the start of another than the next."""
+        return [(one, other) for one, others in enumerate(self.successors) for other in others if other != one + 1]
+
 
 @dataclass(frozen=True, eq=False)
 class Score:

@@ -120,7 +120,7 @@ class Search:
     def moves(self) -> Moves:
         grid, second = self.writing.grid, self.second
         step_costs = self.match * STEP_SHARES
-        sources, targets, lengths = grid.jumps()
+        sources, targets, lengths = grid.jumps(grid.score.form.links)
         onsets = grid.cells_at(grid.score.notes["quarter"]).astype(int).clip(0, grid.size - 1)
         start_costs, end_costs = np.full((2, grid.size), second * (TRIM_SECONDS if self.may_trim else PIN_SECONDS))
         start_costs[onsets[0]] = 0

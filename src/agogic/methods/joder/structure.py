@@ -65,7 +65,7 @@ def _moves(grid: Grid, jump_cost: float) -> Moves:
     """Written jumps are free. Any other from a section's end to a section's start has a price."""
     form = grid.score.form
     first, last = min(form.order), max(form.order)
-    written = [(one, other) for one, others in enumerate(form.successors) for other in others if other != one + 1]
+    written = form.links
     starts = {first, *(other for _, other in written), *(one + 1 for one, _ in written if one < last)}
     ends = {last, *(start - 1 for start in starts if start > first)}
     unwritten = [(end, start) for end in ends for start in starts if start not in form.successors[end]]
