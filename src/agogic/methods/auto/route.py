@@ -14,9 +14,8 @@ from agogic.search.route import Route
 
 # A departure stands if the plain route would lose this share of its gain, or of a good match for some four seconds.
 DEPARTURE_SHARE, DEPARTURE_PEAK = 0.25, 0.4
-MASKED_SHARE = (
-    0.15  # Of a good match: what the score still earns under an unwritten trill, but not in silence or applause.
-)
+# Of a good match: what the score still earns under an unwritten trill, but not in silence or applause.
+MASKED_SHARE = 0.15
 
 
 def find_route(score: Score, heard: Heard, *, anchors: Sequence[Anchor] = (), may_leap: bool = True) -> Survey:
@@ -67,12 +66,13 @@ def _spliced(free: Survey, plain: Survey) -> Survey:
     moved = np.abs(np.subtract(*one.positions.take(np.arange(len(apart)) + np.array([[reach], [-reach]]), mode="clip")))
     idle = ~one.playing | (moved < reach / 2)  # Waiting, or lingering on one sound.
     for start, stop in edges:
-        losses = (free.gains - plain.gains)[start:stop]
+        span = slice(start, stop)
+        losses = free.gains[span] - plain.gains[span]
         if plain.search.may_trim and start > 0 and stop < len(apart):
             # Between two parts that both routes agree on, music that is hard to make out is most likely the score.
-            masked = (idle & other.playing)[start:stop]
-            losses = np.where(masked, MASKED_SHARE * free.search.match - plain.gains[start:stop], losses)
-        earned = (free.gains - free.search.wait_gains)[start:stop]
+            masked = idle[span] & other.playing[span]
+            losses = np.where(masked, MASKED_SHARE * free.search.match - plain.gains[span], losses)
+        earned = free.gains[span] - free.search.wait_gains[span]
         # A short stretch that fits far worse is a real departure, however well the rest fits.
         window = min(2 * reach, len(losses))
         worst = np.convolve(losses, np.ones(window) / window, "valid").max()
