@@ -39,15 +39,13 @@ def columns_of(pitches: np.ndarray, shifts: np.ndarray | int = 0) -> np.ndarray:
     return np.where(pitches == UNPITCHED, PERCUSSION, folded)
 
 
-def written_roll(
-    columns: np.ndarray, starts: np.ndarray, ends: np.ndarray, *, frame_count: int, weights: np.ndarray | float = 1.0
-) -> np.ndarray:
+def written_roll(columns: np.ndarray, starts: np.ndarray, ends: np.ndarray, *, frame_count: int) -> np.ndarray:
     """Notes as a roll shaped like the heard one. Frame i runs from i to i + 1, and the times may be fractional."""
 
     def marks(times: np.ndarray) -> np.ndarray:
         times = np.clip(times, 0, frame_count - 1e-6)
         cells = columns * (frame_count + 1) + times.astype(int)
-        shares = np.r_[(1 - times % 1) * weights, times % 1 * weights]
+        shares = np.r_[1 - times % 1, times % 1]
         counts = np.bincount(np.r_[cells, cells + 1], shares, COLUMN_COUNT * (frame_count + 1))
         return counts.reshape(COLUMN_COUNT, -1)[:, :-1].astype(np.float32)
 
