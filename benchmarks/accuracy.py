@@ -7,7 +7,7 @@ from report import NONE, print_table
 
 from agogic import evaluate
 from agogic.corpus.evaluation import Evaluated, Evaluation
-from agogic.tables import read_table
+from agogic.files.tables import read_table
 
 HEADLINE_SETS = ("asap", "maps", "bach10", "bach10-solo", "ssvd", "ensemble", "pop")
 TARGET_RATIO = 0.5

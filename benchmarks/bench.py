@@ -18,7 +18,7 @@ from agogic.corpus.evaluation import Evaluation
 from agogic.corpus.manifest import Case, read_manifest
 from agogic.corpus.outcomes import INDEX, Batch
 from agogic.export.tables import write_rows
-from agogic.files import write_text
+from agogic.files.writing import write_text
 
 HERE = Path(__file__).parent
 PEERS = ("synctoolbox", "parangonar-trimmed", "librosa")

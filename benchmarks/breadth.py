@@ -15,7 +15,7 @@ import agogic
 from agogic.cli.progress import NOTICE
 from agogic.corpus.manifest import Case, read_manifest
 from agogic.export import ENDINGS
-from agogic.files import write_text
+from agogic.files.writing import write_text
 from agogic.methods import MODULES
 from agogic.methods.learning import LEARNERS
 from agogic.score.read import read_score

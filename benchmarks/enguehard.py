@@ -11,12 +11,12 @@ from timed import AGOGIC, succeeded, timed
 
 from agogic.corpus.manifest import Case, read_manifest
 from agogic.corpus.training import Source
-from agogic.files import write_text
-from agogic.methods.enguehard import RATE_HZ
-from agogic.methods.enguehard.learning import learn_loaded
-from agogic.methods.enguehard.problem import Problem, problem_of
-from agogic.methods.enguehard.settings import settings_for
+from agogic.files.writing import write_text
 from agogic.methods.learning import LEARNERS, InProcess
+from agogic.papers.enguehard import RATE_HZ
+from agogic.papers.enguehard.learning import learn_loaded
+from agogic.papers.enguehard.problem import Problem, problem_of
+from agogic.papers.enguehard.settings import settings_for
 
 METHODS = ("score", "cpd", "clscore", "clgt", "viterbi", "alt", "fw", "gcg", "auto")
 PAPER = {

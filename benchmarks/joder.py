@@ -13,11 +13,11 @@ from report import print_table
 import agogic
 from agogic.corpus.manifest import Case, read_manifest
 from agogic.corpus.training import Source
-from agogic.evidence.mapping import heuristic_mapping
-from agogic.methods.joder import RATE_HZ
-from agogic.methods.joder.decoding import decode
-from agogic.methods.joder.problem import observe
-from agogic.methods.joder.settings import settings_for
+from agogic.papers.joder import RATE_HZ
+from agogic.papers.joder.decoding import decode
+from agogic.papers.joder.mapping import heuristic_mapping
+from agogic.papers.joder.problem import observe
+from agogic.papers.joder.settings import settings_for
 from agogic.score.timeline import unfold
 
 SETS = ("maps", "pop")

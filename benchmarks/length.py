@@ -18,7 +18,7 @@ from agogic.audio.decode import read_audio
 from agogic.corpus.manifest import Case
 from agogic.corpus.onsets import read_truth
 from agogic.export.tables import write_rows
-from agogic.files import write_text
+from agogic.files.writing import write_text
 from agogic.score.model import Score
 from agogic.score.read import read_score
 

@@ -15,7 +15,7 @@ from report import at_most, print_table, print_targets
 from timed import AGOGIC, timed
 
 from agogic import load_batch
-from agogic.files import write_text
+from agogic.files.writing import write_text
 
 DISTINCT_RECORDINGS = 10
 SAMPLE_SECONDS = 0.2

@@ -11,7 +11,7 @@ from typing import Any
 import agogic
 from agogic.corpus.evaluation import Evaluation
 from agogic.corpus.manifest import Case
-from agogic.files import write_text
+from agogic.files.writing import write_text
 
 
 def add_common_arguments(

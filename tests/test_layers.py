@@ -7,11 +7,12 @@ import agogic
 
 LAYERS = [
     {"errors", "limits", "text", "threads", "version"},
-    {"files", "reading"},
-    {"tables"},
+    {"files"},
     {"search", "score", "audio"},
-    {"evidence"},
+    {"performance"},
     {"methods"},
+    {"papers"},
+    {"aligner"},
     {"result"},
     {"anchors", "view"},
     {"export"},
@@ -31,5 +32,5 @@ def test_each_package_imports_only_from_those_before_it():
             if isinstance(node, ast.ImportFrom) and (node.module or "").split(".")[0] == "agogic":
                 targets = node.module.split(".")[1:2] or [alias.name for alias in node.names]
                 edges |= {(Path(path.relative_to(root).parts[0]).stem, target) for target in targets}
-    assert ("methods", "search") in edges
+    assert ("aligner", "search") in edges
     assert {(one, other) for one, other in edges if one != other and level[other] >= level[one]} == set()

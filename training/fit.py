@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from agogic.evidence.network import INPUT_COUNT, ONSET, SUSTAIN, StripReader, Strips
+from agogic.performance.network import INPUT_COUNT, ONSET, SUSTAIN, StripReader, Strips
 
 CONFUSABLE_SEMITONES = [-24, -19, -12, -12, -7, -2, -1, 1, 2, 5, 7, 12, 12, 19, 24]
 
@@ -46,7 +46,7 @@ class Examples:
 
 
 class Trainee(torch.nn.Module):
-    """`agogic.evidence.network.Network`, with standardised inputs and skip connections that fold into its weights."""
+    """The package's `Network`, with standardised inputs and skip connections that fold into its weights."""
 
     def __init__(self, design: Design, sample: torch.Tensor) -> None:
         super().__init__()

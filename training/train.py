@@ -9,7 +9,7 @@ from fit import Design, Examples, fit
 from tqdm import trange
 
 from agogic.audio.pitchgram import FRAME_SECONDS, pooled
-from agogic.evidence.network import COARSE_POOLING, WEIGHTS
+from agogic.performance.network import COARSE_POOLING, WEIGHTS
 
 BANKS = [Path("/usr/share/sounds/sf2", name) for name in ("TimGM6mb.sf2", "FluidR3_GM.sf2")]
 DESIGNS = {

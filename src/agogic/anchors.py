@@ -4,12 +4,12 @@ from itertools import accumulate, pairwise
 from typing import NoReturn
 
 from agogic.errors import InputError
-from agogic.files import PathLike
+from agogic.files.tables import Row, read_table
+from agogic.files.writing import PathLike
 from agogic.methods.base import Anchor
 from agogic.result.numbering import Numbering
-from agogic.result.route import NEAR_QUARTERS
+from agogic.result.visits import NEAR_QUARTERS
 from agogic.score.model import Score
-from agogic.tables import Row, read_table
 
 SAME_SECONDS = 1e-3
 

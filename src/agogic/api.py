@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from agogic import export
 from agogic.audio.recording import Recording
 from agogic.errors import InputError
-from agogic.files import PathLike
+from agogic.files.writing import PathLike
 from agogic.methods import rate_hz, recipe
 from agogic.methods.base import Anchor, Progress, Request, Timing, no_progress
 from agogic.result import positions

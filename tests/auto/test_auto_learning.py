@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from performing import RATE_HZ, errors_seconds, play
 
+from agogic.aligner import follow
+from agogic.aligner.adaptation import adapted
+from agogic.aligner.heard import listen
+from agogic.aligner.learning import learn
 from agogic.audio.recording import Recording
-from agogic.methods.auto import follow
-from agogic.methods.auto.adaptation import adapted
-from agogic.methods.auto.heard import listen
-from agogic.methods.auto.learning import learn
 from agogic.methods.base import Request
 from agogic.methods.learning import InProcess, Pair, Truth
 

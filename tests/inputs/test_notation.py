@@ -11,8 +11,8 @@ from score_files import mei, mei_measure, midi, musicxml, order, read, sounds, w
 from agogic.cli import main
 from agogic.errors import InputError
 from agogic.score.engraving import engraving_source
-from agogic.score.isolation import isolated
 from agogic.score.read import read_score
+from agogic.score.readers.isolation import isolated
 
 # One tune in each format: a pickup, a key signature, an accidental that carries, a triplet, a tie and a repeat.
 TUNE = [(0, 1, 66), (1, 0.333, 61), (1.333, 0.333, 62), (1.667, 0.333, 61), (2, 3, 67), (2, 3, 71), (5, 1, 60)]

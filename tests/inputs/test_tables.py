@@ -3,7 +3,7 @@ import random
 import pytest
 
 from agogic.errors import InputError
-from agogic.tables import read_table
+from agogic.files.tables import read_table
 
 
 def rows(tmp_path, content):

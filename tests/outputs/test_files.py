@@ -3,7 +3,7 @@ import os
 import pytest
 
 from agogic import InputError
-from agogic.files import atomic_write, check_output, write_text
+from agogic.files.writing import atomic_write, check_output, write_text
 
 posix = pytest.mark.skipif(os.name != "posix", reason="links and permissions")
 

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import BinaryIO
 
-from agogic.reading import FilePath
+from agogic.files.reading import FilePath
 
 # Programs that write to a pipe cannot go back to fill in a size, and leave one of these.
 UNKNOWN_SIZES = (range(0x7F00_0000, 0x8010_0000), range(0xFFFF_0000, 0x1_0000_0000))

@@ -9,7 +9,7 @@ from agogic.audio.media import BLOCK_SAMPLES, SoundTrack
 from agogic.audio.mixdown import Mixdown
 from agogic.audio.recording import Recording
 from agogic.errors import InputError
-from agogic.reading import FilePath
+from agogic.files.reading import FilePath
 
 SEEK_LEAD_SECONDS = 5  # Lets a lossy decoder settle.
 MOST_CHANNELS = 64

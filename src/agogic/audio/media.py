@@ -13,7 +13,7 @@ import numpy as np
 from agogic import limits
 from agogic.audio.completeness import is_partial_mp3_frame, lacks_bytes
 from agogic.errors import InputError
-from agogic.reading import FilePath, checked_size
+from agogic.files.reading import FilePath, checked_size
 
 # No playlists and no protocols, so that a file can make FFmpeg open nothing but itself.
 OPEN_OPTIONS = {

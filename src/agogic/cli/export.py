@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from agogic.cli import options
 from agogic.export import check_outputs
-from agogic.files import encode
+from agogic.files.writing import encode
 
 if TYPE_CHECKING:
     from agogic.api import Alignment

@@ -31,8 +31,8 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _facts(score: "Score") -> Iterator[tuple[str, str]]:
-    from agogic.result.route import Route
     from agogic.result.summary import clock
+    from agogic.result.visits import MeasureVisits
     from agogic.score.timeline import unfold
 
     measures, timeline = score.measures, unfold(score)
@@ -46,7 +46,7 @@ def _facts(score: "Score") -> Iterator[tuple[str, str]]:
     yield "Meter", _listing([f"{meter} from measure {next(run).number}" for meter, run in meters])
     slowest, fastest = (f"{pick(tempo for _, tempo in score.tempi):.0f}" for pick in (min, max))
     yield "Tempo", f"{slowest if slowest == fastest else f'{slowest} to {fastest}'} quarters a minute"
-    yield "Form", Route(measures, timeline.passages).form
+    yield "Form", MeasureVisits(measures, timeline.passages).form
     if choices := list(_choices(score)):
         yield "Choices", "; ".join(choices)
     yield "Notes", f"{len(score.notes):,} written, {len(timeline.note_index):,} played in that form"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from agogic.cli import options
 from agogic.errors import InputError
-from agogic.files import atomic_write, check_output
+from agogic.files.writing import atomic_write, check_output
 
 ENDINGS = (".png", ".svg", ".pdf")
 OPTIONS_OF_KIND = {"tempo": ("by", "label"), "spectrogram": ("start", "end"), "path": ("label",)}

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from agogic.cli import options
 from agogic.errors import InputError
-from agogic.files import check_output, write_text
+from agogic.files.writing import check_output, write_text
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

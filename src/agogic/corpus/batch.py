@@ -19,9 +19,9 @@ from agogic.corpus.outcomes import INDEX, REPORT, SUMMARY, Batch, Outcome, load_
 from agogic.corpus.report import report_html
 from agogic.corpus.workers import WorkerDiedError, Workers, check_choice, open_workers, run_all
 from agogic.errors import AgogicError, InputError
-from agogic.files import check_output, write_text
+from agogic.files.reading import FilePath
+from agogic.files.writing import check_output, write_text
 from agogic.methods.base import Progress, no_progress
-from agogic.reading import FilePath
 
 __all__ = ["Batch", "Outcome", "batch", "load_batch"]
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from agogic.corpus.manifest import Case, folded
 from agogic.errors import InputError
 from agogic.export import ENDINGS, ending_of
-from agogic.files import check_output
+from agogic.files.writing import check_output
 
 FORMATS = ("csv", "json")
 

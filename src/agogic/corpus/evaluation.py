@@ -9,8 +9,8 @@ import numpy as np
 from agogic.corpus.manifest import COLUMNS, Case, Collection, cases_of
 from agogic.corpus.onsets import Onsets, read_found, read_truth
 from agogic.errors import InputError
+from agogic.files.reading import FilePath
 from agogic.methods.base import Progress, no_progress
-from agogic.reading import FilePath
 
 TOLERANCES_MS = (25, 50, 100, 300)
 MISSING_SECONDS = 10.0  # The error charged for an onset that the result says nothing about.

@@ -16,7 +16,7 @@ from typing import Any
 from agogic.corpus.manifest import Case
 from agogic.corpus.outcomes import Outcome
 from agogic.errors import AgogicError, MismatchError
-from agogic.files import naming, write_text
+from agogic.files.writing import naming, write_text
 from agogic.result.inputs import InputFile, describe_files
 from agogic.version import __version__
 

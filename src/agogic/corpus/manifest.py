@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from agogic.errors import InputError
-from agogic.reading import FilePath
-from agogic.tables import Row, read_table
+from agogic.files.reading import FilePath
+from agogic.files.tables import Row, read_table
 
 PAIR = ("score", "audio")
 WORK_COLUMNS = (*PAIR, "case", "truth", "anchors", "parts")

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from agogic.errors import InputError
-from agogic.tables import read_table
+from agogic.files.tables import read_table
 
 
 @dataclass(frozen=True, eq=False)

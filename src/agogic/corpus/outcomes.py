@@ -8,8 +8,8 @@ from typing import Any, Literal, Self
 
 from agogic.errors import InputError
 from agogic.export.tables import spreadsheet_text, write_rows
-from agogic.files import naming, write_text
-from agogic.reading import FilePath
+from agogic.files.reading import FilePath
+from agogic.files.writing import naming, write_text
 from agogic.result import Result
 from agogic.version import __version__
 

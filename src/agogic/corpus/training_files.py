@@ -6,10 +6,10 @@ from pathlib import Path
 
 from agogic.errors import InputError
 from agogic.export.tables import write_rows
-from agogic.files import atomic_write, write_text
+from agogic.files.reading import FilePath
+from agogic.files.writing import atomic_write, write_text
 from agogic.methods.learning import Round, Tuning
 from agogic.methods.model import Model
-from agogic.reading import FilePath
 
 PICTURES = (".png", ".svg", ".pdf")
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from agogic.export.synthesizer import gain, synthesize, wav_file
-from agogic.files import PathLike, atomic_write
+from agogic.files.writing import PathLike, atomic_write
 from agogic.score.read import read_score
 from agogic.score.timeline import Timeline, passages_of, unfold
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from agogic.errors import InputError
-from agogic.files import PathLike, atomic_write, check_output, encode
+from agogic.files.writing import PathLike, atomic_write, check_output, encode
 
 if TYPE_CHECKING:
     from agogic.result import Result

@@ -8,12 +8,12 @@ from typing import Any, TypeVar
 import numpy as np
 
 from agogic.errors import InputError
-from agogic.files import PathLike
-from agogic.reading import read_bytes
+from agogic.files.reading import read_bytes
+from agogic.files.writing import PathLike
 from agogic.result.inputs import InputFile, Inputs
 from agogic.result.model import NOTE_ROW, SPAN_ROW, Ambiguous, Doubtful, Pinned, Result, Unmatched, Unplayed
-from agogic.result.route import Route
 from agogic.result.timemap import TimeMap
+from agogic.result.visits import MeasureVisits
 from agogic.score.model import UNPITCHED, Measure
 from agogic.score.timeline import Passage
 from agogic.version import __version__
@@ -99,7 +99,7 @@ def _result(kind: type[Kind], document: dict[str, Any], path: Path) -> Kind:
     }
     inputs = Inputs(files, other_paths=[path], **{name: options.pop(name) for name in _SELECTION})
     written = zip(*(document["written_measures"][name] for name in Measure._fields), strict=True)
-    route = Route([_record(Measure, row) for row in written], _records(Passage, document["passages"]))
+    route = MeasureVisits([_record(Measure, row) for row in written], _records(Passage, document["passages"]))
     knots = np.array([document["time_map"]["played_quarter"], document["time_map"]["seconds"]], dtype=float)
     played_quarters = np.array(document["note_played_quarters"], dtype=float)
     fields: dict[str, Any] = {name: convert(document[name]) for name, convert in _SCALARS.items()}

@@ -9,7 +9,7 @@ from urllib.parse import quote
 import numpy as np
 
 from agogic.result.model import Result
-from agogic.result.route import NEAR_QUARTERS, Route
+from agogic.result.visits import NEAR_QUARTERS, MeasureVisits
 from agogic.score.model import UNPITCHED
 from agogic.text import one_line
 
@@ -71,7 +71,7 @@ def match_text(result: Result) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _bars(route: Route) -> Bars:
+def _bars(route: MeasureVisits) -> Bars:
     index = route.visits["measure_index"]
     first_beats = route.beat(index, route.visits["quarter"])
     lengths = route.visits["length_quarters"] / route.beat_lengths_quarters[index]
@@ -102,7 +102,7 @@ def _header(result: Result) -> list[str]:
     return [f"info({name},{' '.join(one_line(text).translate(plain).split())})." for name, text in info.items() if text]
 
 
-def _signatures(route: Route, bars: Bars) -> list[str]:
+def _signatures(route: MeasureVisits, bars: Bars) -> list[str]:
     lines = []
     current: dict[str, str] = {}
     for visit, index in enumerate(route.visits["measure_index"].tolist()):

@@ -10,16 +10,16 @@ from types import ModuleType
 from agogic.errors import InputError
 
 MODULES = {
-    "auto": "auto",
-    **dict.fromkeys(("score", "cpd", "clscore", "clgt", "viterbi", "alt", "fw", "gcg"), "enguehard"),
-    **dict.fromkeys(("hmm", "mcrf", "smcrf", "htcrf"), "joder"),
+    "auto": "aligner",
+    **dict.fromkeys(("score", "cpd", "clscore", "clgt", "viterbi", "alt", "fw", "gcg"), "papers.enguehard"),
+    **dict.fromkeys(("hmm", "mcrf", "smcrf", "htcrf"), "papers.joder"),
 }
 # Each recipe's RATE_HZ again, so that decoding can start before the recipe and Numba are imported.
-RATES_HZ = {"auto": 16_000, "enguehard": 11_025, "joder": 16_000}
+RATES_HZ = {"aligner": 16_000, "papers.enguehard": 11_025, "papers.joder": 16_000}
 
 
 def recipe(method: str) -> ModuleType:
-    return import_module(f"{__name__}.{_module(method)}")
+    return import_module(f"agogic.{_module(method)}")
 
 
 def rate_hz(method: str) -> int:

@@ -52,6 +52,8 @@ class Timing:
     knot_quarters: np.ndarray
     knot_seconds: np.ndarray
     confidence: np.ndarray | None = None  # For each note, the probability that it is within 100 ms.
+    # The played positions that were timed from chord symbols alone, and the same probability for each.
+    chord_confidence: tuple[np.ndarray, np.ndarray] | None = None
     transposition_semitones: int = 0
     tuning_cents: float = 0.0  # From A = 440 Hz, after the transposition.
     drift_cents: float = 0.0  # Pitch at the end less pitch at the start.

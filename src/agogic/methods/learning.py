@@ -27,9 +27,9 @@ if TYPE_CHECKING:  # Listing the learners imports nothing heavy.
 Reply = TypeVar("Reply")
 
 LEARNERS = {
-    "auto": "auto",
-    **dict.fromkeys(("clscore", "clgt", "viterbi", "alt", "fw", "gcg"), "enguehard"),
-    **dict.fromkeys(("mapping-md", "mapping-ml"), "joder"),
+    "auto": "aligner",
+    **dict.fromkeys(("clscore", "clgt", "viterbi", "alt", "fw", "gcg"), "papers.enguehard"),
+    **dict.fromkeys(("mapping-md", "mapping-ml"), "papers.joder"),
 }
 SUPERVISED = ("clgt", "mapping-md", "mapping-ml")  # These need every pair's truth.
 
@@ -37,7 +37,7 @@ SUPERVISED = ("clgt", "mapping-md", "mapping-ml")  # These need every pair's tru
 def learner(method: str) -> ModuleType:
     if method not in LEARNERS:
         raise InputError(f"{method}: not a method that learns; choose from {', '.join(LEARNERS)}")
-    return import_module(f"{__package__}.{LEARNERS[method]}.learning")
+    return import_module(f"agogic.{LEARNERS[method]}.learning")
 
 
 class Truth(NamedTuple):

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from agogic.errors import InputError
-from agogic.files import atomic_write
+from agogic.files.writing import atomic_write
 from agogic.methods import MODULES
 from agogic.methods.base import Request
 from agogic.methods.learning import LEARNERS
@@ -31,7 +31,7 @@ class Model:
     @property
     def aligner(self) -> str:
         """The method that applies this model when the user names none."""
-        return "htcrf" if LEARNERS[self.method] == "joder" else self.method
+        return "htcrf" if LEARNERS[self.method] == "papers.joder" else self.method
 
     def check_suits(self, method: str) -> None:
         """Refuse a method that cannot apply this model."""

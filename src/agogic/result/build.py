@@ -8,9 +8,9 @@ from agogic.audio.recording import Recording
 from agogic.methods.base import Request, Timing
 from agogic.result.inputs import Inputs
 from agogic.result.model import DOUBTFUL_CONFIDENCE, Ambiguous, Doubtful, Pinned, Result, Unmatched, Unplayed
-from agogic.result.route import NEAR_QUARTERS, Route
 from agogic.result.tables import Clock, note_table, span_tables
 from agogic.result.timemap import TimeMap
+from agogic.result.visits import NEAR_QUARTERS, MeasureVisits
 from agogic.score.timeline import Passage, Timeline
 
 Kind = TypeVar("Kind", bound=Result)
@@ -22,7 +22,7 @@ def build(kind: type[Kind], timing: Timing, recording: Recording | None, inputs:
     start = recording.start_seconds if recording else 0.0
     length = recording.seconds if recording else float(max(timing.knot_seconds[-1], timing.onset_seconds.max()))
     passages = [Passage(float(a), float(b), bool(departs)) for a, b, departs in timing.timeline.passages]
-    route = Route(score.measures, passages)
+    route = MeasureVisits(score.measures, passages)
     time_map = TimeMap(np.round(timing.knot_quarters, 6), np.round(timing.knot_seconds + start, 4))
     clock = Clock(time_map, start, start + length)
     notes, played_quarters = note_table(timing, route, clock)
@@ -61,7 +61,7 @@ def build(kind: type[Kind], timing: Timing, recording: Recording | None, inputs:
     )
 
 
-def _unplayed(timeline: Timeline, route: Route) -> tuple[Unplayed, ...]:
+def _unplayed(timeline: Timeline, route: MeasureVisits) -> tuple[Unplayed, ...]:
     notes = timeline.score.notes
     missed = np.ones(len(notes), bool)
     missed[timeline.note_index] = False

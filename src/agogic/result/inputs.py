@@ -10,7 +10,7 @@ import numpy as np
 
 from agogic.audio.recording import Recording
 from agogic.errors import InputError
-from agogic.files import naming
+from agogic.files.writing import naming
 from agogic.score.model import Score
 
 

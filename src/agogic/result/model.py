@@ -7,8 +7,8 @@ import numpy as np
 
 from agogic.errors import InputError
 from agogic.result.inputs import Inputs
-from agogic.result.route import Route
 from agogic.result.timemap import TimeMap
+from agogic.result.visits import MeasureVisits
 
 DOUBTFUL_CONFIDENCE = 0.6
 
@@ -78,7 +78,7 @@ class Result:
     beats: np.ndarray  # Of SPAN_ROW; tempo is in quarters a minute, and loudness in dB of full scale.
     measures: np.ndarray  # Of SPAN_ROW.
     note_played_quarters: np.ndarray  # For each row of `notes`; a grace note is just before its main note.
-    route: Route
+    route: MeasureVisits
     time_map: TimeMap
     transposition_semitones: int
     tuning_cents: float  # From A = 440 Hz, after the transposition.

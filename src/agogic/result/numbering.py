@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from agogic.errors import InputError
-from agogic.result.route import NEAR_QUARTERS
+from agogic.result.visits import NEAR_QUARTERS
 from agogic.score.model import Measure
 
 

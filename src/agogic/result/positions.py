@@ -4,8 +4,8 @@ import numpy as np
 
 from agogic.result.model import POSITION, Result
 from agogic.result.numbering import Numbering
-from agogic.result.route import NEAR_QUARTERS
 from agogic.result.tables import place
+from agogic.result.visits import NEAR_QUARTERS
 
 
 def seconds_at(result: Result, quarters: np.ndarray, passes: np.ndarray) -> np.ndarray:

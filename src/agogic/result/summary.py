@@ -19,7 +19,7 @@ def summary(result: Result) -> str:
         "Aligned": f"{_count(len(notes), 'note')} in {_count(len(measures), 'bar')}, {played}, by {result.method}",
         "Form": _listed(result.form.split(", "), most=3 * LISTED),
         "Tempo": _tempo(result),
-        "Pitch": "" if MODULES.get(result.method) == "enguehard" else _pitch(result),  # Those do not measure it.
+        "Pitch": "" if MODULES.get(result.method) == "papers.enguehard" else _pitch(result),  # Those do not measure it.
         "Confidence": "" if math.isnan(result.confidence) else f"{result.confidence:.0%} of onsets within 100 ms",
         "Doubtful": _listed(
             [

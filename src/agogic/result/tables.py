@@ -7,8 +7,8 @@ import numpy as np
 from agogic.audio.recording import Recording
 from agogic.methods.base import Timing
 from agogic.result.model import DECIMALS, NOTE_ROW, SPAN_ROW
-from agogic.result.route import NEAR_QUARTERS, Route, spread
 from agogic.result.timemap import TimeMap
+from agogic.result.visits import NEAR_QUARTERS, MeasureVisits, spread
 
 SHORTEST_NOTE_SECONDS = 0.01
 LOUDNESS_BLOCK_SECONDS = 0.005
@@ -26,7 +26,7 @@ class Clock(NamedTuple):
         return np.clip(seconds, self.start_seconds, self.end_seconds)
 
 
-def note_table(timing: Timing, route: Route, clock: Clock) -> tuple[np.ndarray, np.ndarray]:
+def note_table(timing: Timing, route: MeasureVisits, clock: Clock) -> tuple[np.ndarray, np.ndarray]:
     """The table, and the played position of each of its rows."""
     score = timing.timeline.score
     onsets = clock.clip(timing.onset_seconds + clock.start_seconds).round(DECIMALS["seconds"])
@@ -46,7 +46,7 @@ def note_table(timing: Timing, route: Route, clock: Clock) -> tuple[np.ndarray, 
 
 
 def span_tables(
-    timing: Timing, route: Route, clock: Clock, recording: Recording | None
+    timing: Timing, route: MeasureVisits, clock: Clock, recording: Recording | None
 ) -> tuple[np.ndarray, np.ndarray]:
     """The beat and measure tables, from the first note's measure to the last note's end: rests beyond have no time."""
     visits = route.visits
@@ -69,7 +69,7 @@ def span_tables(
     return beats, measures
 
 
-def place(table: np.ndarray, route: Route, visit_index: np.ndarray, quarters: np.ndarray) -> None:
+def place(table: np.ndarray, route: MeasureVisits, visit_index: np.ndarray, quarters: np.ndarray) -> None:
     """Fill the columns that say where in the score each row is."""
     index = route.visits["measure_index"][visit_index]
     table["quarter"] = quarters
@@ -101,7 +101,7 @@ class _Level:
 
 def _spans(
     timing: Timing,
-    route: Route,
+    route: MeasureVisits,
     clock: Clock,
     level: _Level | None,
     visit_index: np.ndarray,
@@ -132,7 +132,7 @@ def _confidence(timing: Timing, starts: np.ndarray, ends: np.ndarray) -> np.ndar
     return (totals[stop] - totals[first]) / (stop - first)
 
 
-def _end_quarters(timing: Timing, route: Route) -> np.ndarray:
+def _end_quarters(timing: Timing, route: MeasureVisits) -> np.ndarray:
     """A note holds across a repeat sign, but not across a cut or a restart."""
     stops = route.passage_quarters[1:][[*(passage.departs for passage in route.passages[1:]), True]]
     passage_stops = stops[np.searchsorted(stops, route.passage_quarters[1:])]

@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from agogic.result.route import NEAR_QUARTERS
+from agogic.result.visits import NEAR_QUARTERS
 
 
 class TimeMap(NamedTuple):

@@ -47,6 +47,43 @@ class Syllable(NamedTuple):
     verse: int  # From 1.
     text: str
     ends_word: bool
+    starts_line: bool = False  # Only where the file marks its lines.
+
+
+class ChordSymbol(NamedTuple):
+    """A harmony with no octave or voicing. Pitch classes count from C = 0, as they sound."""
+
+    quarter: float
+    length_quarters: float  # To the next symbol, or to the end of the score.
+    measure_index: int
+    pitch_classes: tuple[int, ...]  # The root first; none for "N.C.".
+    bass: int | None
+    text: str
+    id: str
+
+
+class Slash(NamedTuple):
+    """A stroke of whatever harmony holds."""
+
+    quarter: float
+    length_quarters: float
+    measure_index: int
+    part: int
+    rhythmic: bool  # It has a stem, and so gives the rhythm rather than only the beat.
+    id: str
+
+
+class Movement(NamedTuple):
+    title: str
+    first_measure_index: int
+
+
+class Control(NamedTuple):
+    """A MIDI score's message other than a note, such as a pedal, a controller or a pitch bend."""
+
+    quarter: float
+    part: int  # -1 for one that belongs to no part.
+    message: bytes  # With its status byte.
 
 
 @dataclass(frozen=True)
@@ -77,6 +114,11 @@ class Score:
     # Note index -> (id, quarters after the onset) of each later notehead of its tie chain.
     tied_noteheads: dict[int, tuple[tuple[str, float], ...]] = field(default_factory=dict)
     tied_measures: dict[str, int] = field(default_factory=dict)  # Id -> measure index of each of those noteheads.
+    chords: tuple[ChordSymbol, ...] = ()  # In order, as are the slashes, movements and controls.
+    slashes: tuple[Slash, ...] = ()
+    movements: tuple[Movement, ...] = ()  # Empty unless there are several.
+    controls: tuple[Control, ...] = ()
+    remarks: tuple[str, ...] = ()  # What the reader left out or guessed, each with its count.
 
     @cached_property
     def barline_quarters(self) -> np.ndarray:

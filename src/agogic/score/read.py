@@ -9,7 +9,7 @@ import numpy as np
 
 from agogic import limits
 from agogic.errors import InputError
-from agogic.reading import FilePath, check_limit, checked_size, decode_text, read_bytes
+from agogic.files.reading import FilePath, check_limit, checked_size, decode_text, read_bytes
 from agogic.score.model import Score
 
 if TYPE_CHECKING:
@@ -57,16 +57,16 @@ def parse_score(source: Any, *, number: int | None = None) -> tuple[Score, "Elem
     if isinstance(source, str | PathLike):
         data, name = _load(source), str(source)
     else:
-        from agogic.score.objects import object_as_musicxml
+        from agogic.score.readers.objects import object_as_musicxml
 
         data, name = object_as_musicxml(source)
     if data.startswith((b"MThd", b"RIFF")):
-        from agogic.score.midi import read_midi
+        from agogic.score.readers.midi import read_midi
 
         _refuse_number(name, number)
         score, notation = read_midi(data, name), None
     else:
-        from agogic.score.markup import collector_paused
+        from agogic.score.readers.markup import collector_paused
 
         with collector_paused():
             score, notation = _parse_notation(data, name, number)
@@ -87,7 +87,7 @@ def _load(path: FilePath) -> bytes:
 
 
 def _parse_notation(data: bytes, name: str, number: int | None) -> tuple[Score, "Element"]:
-    from agogic.score.markup import parse_xml, unpack
+    from agogic.score.readers.markup import parse_xml, unpack
 
     # The opening as ASCII, whatever its encoding and byte-order mark.
     opening = data[:100_000].replace(b"\0", b"").decode("ascii", "ignore").lstrip()
@@ -99,15 +99,15 @@ def _parse_notation(data: bytes, name: str, number: int | None) -> tuple[Score, 
             raise InputError(f"{name}: not a score in MIDI, MusicXML, MEI, Humdrum kern or ABC")
         check_limit(name, len(data), limits.TEXT_SCORE_BYTES)
         if not is_humdrum:
-            from agogic.score.abc import read_abc
+            from agogic.score.readers.abc import read_abc
 
             return read_abc(decode_text(data, name), name, number)
-        from agogic.score.humdrum import humdrum_as_mei
+        from agogic.score.readers.humdrum import humdrum_as_mei
 
         data = humdrum_as_mei(decode_text(data, name), name)
     root = parse_xml(data, name)
     if root.tag == "mei":
-        from agogic.score.mei import read_mei
+        from agogic.score.readers.mei import read_mei
 
         return read_mei(root, name, number), root
     if root.tag not in ("score-partwise", "score-timewise"):
@@ -115,7 +115,7 @@ def _parse_notation(data: bytes, name: str, number: int | None) -> tuple[Score, 
             ADVICE[".mscx"] if root.tag == "museScore" else f"XML of <{root.tag[:40]}>, not a MusicXML or MEI score"
         )
         raise InputError(f"{name}: {advice}")
-    from agogic.score.musicxml import draft_musicxml
+    from agogic.score.readers.musicxml import draft_musicxml
 
     _refuse_number(name, number)
     return draft_musicxml(root, name).finish(), root

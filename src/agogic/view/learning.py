@@ -9,9 +9,9 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
-from agogic.audio.representations import SEMIGRAM_PITCHES, SPECTROGRAM_HZ
 from agogic.methods.learning import Round, Tuning
 from agogic.methods.model import Model
+from agogic.papers.joder.representations import SEMIGRAM_PITCHES, SPECTROGRAM_HZ
 from agogic.view.figure import PAGE_INCHES, figure_file
 from agogic.view.plots import COLOURS
 

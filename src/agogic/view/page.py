@@ -17,8 +17,8 @@ import numpy as np
 from agogic.errors import InputError
 from agogic.result import Result
 from agogic.score.engraving import engraving_source
-from agogic.score.isolation import isolated
 from agogic.score.model import Score
+from agogic.score.readers.isolation import isolated
 from agogic.version import __version__
 from agogic.view import performances, sound
 from agogic.view.engraving import engrave

@@ -17,7 +17,7 @@ from agogic.audio.spectra import folded_spectra, pitch_bank
 from agogic.errors import InputError
 from agogic.result import Result
 from agogic.result.model import DOUBTFUL_CONFIDENCE
-from agogic.result.route import Route
+from agogic.result.visits import MeasureVisits
 from agogic.score.model import UNPITCHED
 from agogic.text import one_line
 from agogic.view import performances
@@ -195,7 +195,7 @@ def _new_axes() -> Axes:
     return pyplot.subplots(figsize=(8, 3.5), layout="constrained")[1]
 
 
-def _bar_positions(route: Route, quarters: np.ndarray) -> np.ndarray:
+def _bar_positions(route: MeasureVisits, quarters: np.ndarray) -> np.ndarray:
     """Measure indices, with fractions for places inside a measure."""
     return np.interp(quarters, route.barline_quarters, np.arange(len(route.barline_quarters)))
 
@@ -203,7 +203,7 @@ def _bar_positions(route: Route, quarters: np.ndarray) -> np.ndarray:
 class _BarLocator(MaxNLocator):
     """Ticks at the measures whose printed numbers are round."""
 
-    def __init__(self, route: Route) -> None:
+    def __init__(self, route: MeasureVisits) -> None:
         super().__init__(nbins="auto", integer=True, steps=[1, 2, 4, 5, 10], min_n_ticks=1)
         middle = len(route.numbers) // 2
         self.shift = int(route.numbers[middle]) - middle if route.numbers[middle].isdecimal() else 0
@@ -212,7 +212,7 @@ class _BarLocator(MaxNLocator):
         return np.asarray(super().tick_values(vmin + self.shift, vmax + self.shift)) - self.shift
 
 
-def _label_bars(axis: Axis, route: Route) -> None:
+def _label_bars(axis: Axis, route: MeasureVisits) -> None:
     numbers = dict(enumerate(route.numbers))
     axis.set_major_locator(_BarLocator(route))
     axis.set_major_formatter(FuncFormatter(lambda index, _: plain(numbers.get(index, ""))))

@@ -7,7 +7,7 @@ import numpy as np
 
 from agogic.result import Result
 from agogic.result.model import DOUBTFUL_CONFIDENCE
-from agogic.result.route import NEAR_QUARTERS, spread
+from agogic.result.visits import NEAR_QUARTERS, spread
 from agogic.view.sheet import Noteheads, Sheet
 
 SHORTEST_LIGHT_SECONDS = 0.05  # Long enough to be seen.

@@ -1,0 +1,140 @@
+"""Time the events in frames of 10 ms, then each attack around its event, as far as this performance spreads them."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from agogic.aligner.events import Events, attack_weights, band_of, spans
+from agogic.aligner.heard import Heard
+from agogic.aligner.reading import Reading
+from agogic.aligner.rhythm import measured_freedom, rhythm_of
+from agogic.audio.pitchgram import FRAME_SECONDS
+from agogic.performance import roll as rolls
+from agogic.performance.network import ONSET, SUSTAIN, Strips
+from agogic.search.band import Band
+from agogic.search.hidden_tempo import boundary_posteriors, quantile_frames, share_near
+
+REACH_FRAMES = 12  # How far an attack may lie from its event.
+SPREADS_FRAMES = np.geomspace(0.5, 4, 13)
+SOLO_SLIPS = np.array([0, -0.5, 0.5, -1, 1, -2, 2, -3, 3])  # Semitones by which a soloist may miss a note.
+TAIL_SHARE = 0.002  # Of the rough posterior, left out of the band at either end.
+MARGIN_SECONDS = 0.04
+LEAST_LIKELIHOOD = 0.0003  # Of an onset, so that a missing note costs only so much.
+SUSTAIN_WEIGHT = 0.5
+RISE_KERNEL = np.sign(np.arange(REACH_FRAMES, -REACH_FRAMES - 1, -1, dtype=np.float32)) * (3 / REACH_FRAMES)
+SLIP_ODDS = 0.7  # For each semitone.
+
+
+class Attacks(NamedTuple):
+    event_seconds: np.ndarray
+    # For each attack:
+    seconds: np.ndarray
+    share_near: np.ndarray  # Of its posterior, within 100 ms.
+    clarity: np.ndarray  # How probable an onset of its pitch is about then, by the sound alone.
+    sharpness: np.ndarray  # The share of that which lies within 10 ms.
+
+
+def time_attacks(reading: Reading, heard: Heard, rough: Events) -> Attacks:
+    low, middle, high = (rough.quantile_seconds(share) for share in (TAIL_SHARE, 0.5, 1 - TAIL_SHARE))
+    earliest, latest = np.maximum(low - MARGIN_SECONDS, middle - 1), np.minimum(high + MARGIN_SECONDS, middle + 1)
+    band = band_of(
+        *np.array([earliest, latest, reading.pinned_seconds]) / FRAME_SECONDS, frame_count=heard.fine_frame_count
+    )
+    events, columns, _ = reading.attacks
+    widths = band.widths[events]
+    strips = Strips(columns + rolls.LOWEST_PITCH, band.first[events], widths).widened(REACH_FRAMES)
+    around = Band(strips.first_frames, strips.offsets)
+    if heard.solo:
+        onsets = likelihoods = _solo_onsets(heard, strips, reading, middle)
+    else:
+        sustain, onsets = heard.closely(strips)
+        # Among other notes an onset may be masked, and yet the pitch is there after it and not before.
+        likelihoods = onsets * np.exp(np.convolve(sustain, RISE_KERNEL, "same"))
+    # The network is surer of the very frame than real sound allows.
+    likelihoods = np.convolve(likelihoods, np.array([0.25, 0.5, 0.25], np.float32), "same") + LEAST_LIKELIHOOD
+    kernel = _spread_kernel(_measured_spread(around, likelihoods, events, middle / FRAME_SECONDS))
+
+    # The cells of each attack's strip that are its event's, and the same cells in the events' band.
+    inner, cells = spans(around.offsets[:-1] + REACH_FRAMES, widths), spans(band.offsets[events], widths)
+    support = np.log(np.convolve(likelihoods, kernel, "same")[inner])
+    support *= np.repeat(attack_weights(events).astype(np.float32), widths)
+    costs = SUSTAIN_WEIGHT * _sustain_costs(band, rough) - np.bincount(cells, support, band.size)
+    rhythm = rhythm_of(reading, middle, frame_seconds=FRAME_SECONDS, freedom=measured_freedom(reading, middle))
+    event_posteriors = boundary_posteriors(band, costs, rhythm)
+
+    # Each attack's own evidence, times where everything else puts it.
+    others = np.zeros(around.size)
+    others[inner] = event_posteriors[cells] * np.exp(-support)
+    posteriors = np.convolve(others, kernel, "same") * likelihoods
+    event_frames = quantile_frames(band, event_posteriors, 0.5)
+    posteriors = posteriors * _own_side(around, columns, event_frames[events]) + 1e-200
+    posteriors /= np.repeat(np.add.reduceat(posteriors, around.offsets[:-1]), strips.frame_counts)
+    frames = quantile_frames(around, posteriors, 0.5)
+    clarity, peak = (share_near(around, onsets.astype(float) + LEAST_LIKELIHOOD, frames, reach) for reach in (3, 1))
+    return Attacks(
+        event_frames * FRAME_SECONDS,
+        frames * FRAME_SECONDS,
+        share_near(around, posteriors, frames, 0.1 / FRAME_SECONDS),
+        clarity,
+        peak / np.maximum(clarity, 1e-9),
+    )
+
+
+def _own_side(around: Band, columns: np.ndarray, frames: np.ndarray) -> np.ndarray:
+    """Which cells are nearer to their attack's event than to that of another attack of the same pitch."""
+    order = np.argsort(columns, kind="stable")
+    middles = np.where(np.diff(columns[order]) == 0, (frames[order][1:] + frames[order][:-1]) / 2, np.nan)
+    limits = np.empty((2, len(order)))
+    limits[:, order] = np.r_[np.nan, middles], np.r_[middles, np.nan]
+    low, high = np.repeat(limits, around.widths, axis=1)
+    cells = around.frames()
+    return ~((cells < low - 0.5) | (cells > high + 0.5))
+
+
+def _solo_onsets(heard: Heard, strips: Strips, reading: Reading, event_seconds: np.ndarray) -> np.ndarray:
+    """Listen for each note at the pitch that was really sung or played."""
+    events, columns, _ = reading.attacks
+    starts = (event_seconds / rolls.FRAME_SECONDS).astype(int).clip(0, heard.roll.shape[2] - 1)
+    stops = np.clip(np.r_[starts[1:], heard.roll.shape[2]], starts + 1, starts + 15)
+    sums = np.pad(np.cumsum(heard.roll[SUSTAIN, : rolls.PERCUSSION], axis=1), ((0, 0), (1, 0)))
+    held = (sums[:, stops] - sums[:, starts]) / (stops - starts)
+    sides = (side(columns + SOLO_SLIPS[:, None]).astype(int).clip(0, len(held) - 1) for side in (np.floor, np.ceil))
+    fits = (sum(held[side, events] for side in sides) / 2 + 0.05) * SLIP_ODDS ** np.abs(SOLO_SLIPS[:, None])
+    slips = SOLO_SLIPS[fits.argmax(axis=0)] * (columns != rolls.PERCUSSION)
+    written, sung = (heard.closely(replace(strips, pitches=strips.pitches + slip))[ONSET] for slip in (0, slips))
+    return 0.7 * sung + 0.3 * written
+
+
+def _spread_kernel(spread_frames: float) -> np.ndarray:
+    """How likely an attack is at each distance from its event."""
+    kernel = (1 + (np.arange(-REACH_FRAMES, REACH_FRAMES + 1) / spread_frames) ** 2 / 3) ** -2
+    return (kernel / kernel.sum()).astype(np.float32)
+
+
+def _measured_spread(around: Band, likelihoods: np.ndarray, events: np.ndarray, event_frames: np.ndarray) -> float:
+    """The spread that best explains pairs of attacks in one chord."""
+    lower = np.flatnonzero(np.diff(events) == 0)
+    lower = lower[:: len(lower) // 600 + 1]
+    if len(lower) < 10:
+        return 1.5
+    lags = np.arange(2 * REACH_FRAMES + 1)
+    starts = np.rint(event_frames[events[lower]]).astype(int) - around.first[lower] - REACH_FRAMES
+    windows = starts.clip(0, around.widths[lower] - len(lags))[:, None] + lags
+    one, other = (likelihoods[around.offsets[attack, None] + windows] for attack in (lower, lower + 1))
+
+    def fit(spread: float) -> float:
+        kernel = _spread_kernel(spread)
+        apart = np.convolve(kernel, kernel)[lags[:, None] - lags + 2 * REACH_FRAMES]
+        return float(np.log(((one @ apart) * other).sum(axis=1)).sum())
+
+    # Shared partials make two attacks look closer together than they are.
+    return float(2.0 * max(SPREADS_FRAMES, key=fit))
+
+
+def _sustain_costs(band: Band, rough: Events) -> np.ndarray:
+    """Those of the longer frames, interpolated."""
+    events = np.repeat(np.arange(len(band.first)), band.widths)
+    frames = (band.frames() + 0.5) * (FRAME_SECONDS / rolls.FRAME_SECONDS) - rough.band.first[events]
+    cells = rough.band.offsets[events] + frames.clip(0, rough.band.widths[events] - 1)
+    return np.interp(cells, np.arange(rough.band.size), rough.sustain_costs)

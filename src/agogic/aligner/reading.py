@@ -1,0 +1,80 @@
+"""The events of a course, with a rough time for each."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from agogic.aligner.course import Course
+from agogic.performance import roll as rolls
+from agogic.score.timeline import SAME_QUARTER, Timeline
+
+ROLL_STEP_QUARTERS = 0.04
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """An *event* is all the notes that start at one played position, and an *attack* all those of one pitch."""
+
+    timeline: Timeline
+    note_events: np.ndarray
+    # For each event:
+    quarters: np.ndarray  # Played.
+    keys: np.ndarray  # The transposition.
+    rough_seconds: np.ndarray  # Shaped (3, events): when the route is a little before it, at it, and a little after.
+    pinned_seconds: np.ndarray  # An anchor's time, or NaN.
+
+    @property
+    def note_columns(self) -> np.ndarray:
+        return rolls.columns_of(self.timeline.pitches, self.keys[self.note_events])
+
+    @cached_property
+    def attacks(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each attack's event, each attack's column of the roll, and each note's attack."""
+        codes, note_attacks = np.unique(self.note_events * rolls.COLUMN_COUNT + self.note_columns, return_inverse=True)
+        return codes // rolls.COLUMN_COUNT, codes % rolls.COLUMN_COUNT, note_attacks
+
+    @property
+    def departures(self) -> tuple[np.ndarray, np.ndarray]:
+        """The event before each cut or restart, and the played position of the seam."""
+        seams = self.timeline.passage_quarters[:-1][[passage.departs for passage in self.timeline.passages]]
+        events = np.searchsorted(self.quarters, seams - SAME_QUARTER) - 1
+        inside = (events >= 0) & (events < len(self.quarters) - 1)
+        return events[inside], seams[inside]
+
+    @property
+    def runs(self) -> list[slice]:
+        """The events from each departure to the next."""
+        edges = np.unique(np.r_[0, self.departures[0] + 1, len(self.quarters)]).tolist()
+        return [slice(start, stop) for start, stop in pairwise(edges)]
+
+
+def reading_of(course: Course, pins: dict[float, float]) -> Reading:
+    """`pins` has the anchors' times, by played position."""
+    note_quarters = _with_chords_rolled(course.timeline)
+    quarters = np.union1d(note_quarters, list(pins))
+    around = np.searchsorted(course.quarters, quarters) + np.array([[-2], [0], [1], [2]])
+    around = around.clip(0, len(course.seconds) - 1)
+    rough, pinned = course.seconds[around[:3]], np.full(len(quarters), np.nan)
+    pinned[np.searchsorted(quarters, list(pins))] = list(pins.values())
+    # An anchor that disagrees with the route draws the events near it along.
+    unmoved = rough[1].copy()
+    for event in np.flatnonzero(~np.isnan(pinned)):
+        shift = pinned[event] - unmoved[event]
+        drawn = unmoved + shift * np.maximum(1 - np.abs(unmoved - unmoved[event]) / (1 + 3 * abs(shift)), 0)
+        rough[0], rough[2] = np.minimum(rough[0], drawn), np.maximum(rough[2], drawn)
+    return Reading(
+        course.timeline, np.searchsorted(quarters, note_quarters), quarters, course.keys[around[3]], rough, pinned
+    )
+
+
+def _with_chords_rolled(timeline: Timeline) -> np.ndarray:
+    """The notes' played positions, with those of a chord that is marked as rolled set one after another."""
+    quarters = timeline.start_quarters.copy()
+    rolled = np.flatnonzero(timeline.score.notes["rolled"][timeline.note_index])
+    rolled = rolled[np.lexsort((timeline.pitches[rolled], quarters[rolled]))]
+    firsts, stops = (np.searchsorted(quarters[rolled], quarters[rolled], side) for side in ("left", "right"))
+    room = np.r_[quarters, np.inf][np.searchsorted(quarters, quarters[rolled], "right")] - quarters[rolled]
+    quarters[rolled] += (np.arange(len(rolled)) - firsts) * np.minimum(ROLL_STEP_QUARTERS, room / (stops - firsts + 1))
+    return quarters

@@ -1,1 +1,0 @@
-"""Evidence prices a score event at an audio frame."""

@@ -1,0 +1,1 @@
+"""Users' files: reading them, writing them atomically, and their tables."""

@@ -1,0 +1,120 @@
+"""The way that a performance took through the measures: the one place that counts beats and passes."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from agogic.score.model import Measure
+from agogic.score.timeline import Passage
+
+NEAR_QUARTERS = 2e-5  # Tables round positions to five decimals.
+
+VISIT = np.dtype(
+    [
+        ("measure_index", "i4"),
+        ("pass", "i4"),
+        ("passage_index", "i4"),
+        ("quarter", "f8"),  # Written position at which the measure was entered; a passage may start mid-measure.
+        ("length_quarters", "f8"),
+        ("played_quarter", "f8"),
+    ]
+)
+
+
+class MeasureVisits:
+    """`visits` has a row for each time that a measure was played, wholly or in part, in played order."""
+
+    def __init__(self, measures: Sequence[Measure], passages: Sequence[Passage]) -> None:
+        self.measures = tuple(measures)
+        self.passages = tuple(passages)
+        numbers, quarters, lengths, _, units, first_beats, _ = zip(*measures, strict=True)
+        self.numbers = np.array(numbers, dtype=object)
+        self.barline_quarters = np.array([*quarters, quarters[-1] + lengths[-1]], dtype=float)
+        self.beat_lengths_quarters = 4 / np.array(units, dtype=float)
+        self.first_beats = np.array(first_beats, dtype=float)
+
+        starts, ends = np.array([passage[:2] for passage in passages], dtype=float).T
+        self.passage_quarters = np.r_[0, np.cumsum(ends - starts)]
+        self.first_measures, self.last_measures = self.measure_range(starts, ends)
+        passage_index, index = spread(self.first_measures, self.last_measures + 1)
+        entered = np.maximum(self.barline_quarters[index], starts[passage_index])
+        left = np.minimum(self.barline_quarters[index + 1], ends[passage_index])
+        self.visits = np.empty(len(index), VISIT)
+        self.visits["measure_index"] = index
+        self.visits["pass"] = _count_passes(index, entered, left)
+        self.visits["passage_index"] = passage_index
+        self.visits["quarter"] = entered
+        self.visits["length_quarters"] = left - entered
+        self.visits["played_quarter"] = entered + (self.passage_quarters[:-1] - starts)[passage_index]
+
+    @property
+    def form(self) -> str:
+        """The printed measure numbers as played, such as "1-8, 1-7, 9-24"."""
+        spans: list[list[float]] = []
+        for start, end, _ in self.passages:
+            if spans and abs(start - spans[-1][1]) < NEAR_QUARTERS:
+                spans[-1][1] = end
+            else:
+                spans.append([start, end])
+        return ", ".join(self.bars(start, end) for start, end in spans)
+
+    def bars(self, start_quarter: float, end_quarter: float) -> str:
+        """Name a written span by its first and last measures."""
+        first, last = self.numbers[np.concatenate(self.measure_range(np.r_[start_quarter], np.r_[end_quarter]))]
+        return first if first == last else f"{first}-{last}"
+
+    def measure_index(self, quarters: np.ndarray) -> np.ndarray:
+        return np.searchsorted(self.barline_quarters[1:-1], quarters + NEAR_QUARTERS)
+
+    def measure_range(self, start_quarters: np.ndarray, end_quarters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The first and last measure of each written span."""
+        first = self.measure_index(start_quarters)
+        return first, np.maximum(first, self.measure_index(end_quarters - 2 * NEAR_QUARTERS))
+
+    def beat(self, measure_index: np.ndarray, quarters: np.ndarray) -> np.ndarray:
+        offsets = quarters - self.barline_quarters[measure_index]
+        return self.first_beats[measure_index] + offsets / self.beat_lengths_quarters[measure_index]
+
+    def quarter(self, measure_index: np.ndarray, beats: np.ndarray | float) -> np.ndarray:
+        offsets = (beats - self.first_beats[measure_index]) * self.beat_lengths_quarters[measure_index]
+        return self.barline_quarters[measure_index] + offsets
+
+    def visit_in_passage(self, passage_index: np.ndarray, measure_index: np.ndarray) -> np.ndarray:
+        first, last = self.first_measures[passage_index], self.last_measures[passage_index]
+        return (
+            np.searchsorted(self.visits["passage_index"], passage_index) + np.clip(measure_index, first, last) - first
+        )
+
+    def visit_at(self, played_quarters: np.ndarray) -> np.ndarray:
+        return np.searchsorted(self.visits["played_quarter"][1:], played_quarters + NEAR_QUARTERS)
+
+    def played_quarters(self, quarters: np.ndarray, passes: np.ndarray) -> np.ndarray:
+        """Where written positions came on the given passes through their measures; NaN where they did not."""
+        # With the passes laid end to end as copies of the score, visits do not overlap, and one search finds them.
+        stride = self.barline_quarters[-1] + 1
+        starts = self.visits["pass"] * stride + self.visits["quarter"]
+        order = np.argsort(starts, kind="stable")
+        found = np.searchsorted(starts[order][1:], passes * stride + quarters + NEAR_QUARTERS)
+        visits = self.visits[order[found]]
+        offsets = quarters - visits["quarter"]
+        inside = (offsets > -NEAR_QUARTERS) & (offsets < visits["length_quarters"] + NEAR_QUARTERS)
+        return np.where(inside & (visits["pass"] == passes), visits["played_quarter"] + offsets, np.nan)
+
+
+def spread(starts: np.ndarray, stops: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For ranges of integers: which range each member belongs to, and the members."""
+    counts = np.maximum(stops - starts, 0)
+    owners = np.repeat(np.arange(len(counts)), counts)
+    return owners, np.arange(len(owners)) + (starts - (np.cumsum(counts) - counts))[owners]
+
+
+def _count_passes(measure_index: np.ndarray, entered: np.ndarray, left: np.ndarray) -> list[int]:
+    # A restart is another pass; going on later in the same measure is not.
+    goes_on = (np.diff(measure_index) == 0) & (entered[1:] > left[:-1] - NEAR_QUARTERS)
+    counts: Counter[int] = Counter()
+    passes = []
+    for index, same_pass in zip(measure_index.tolist(), [False, *goes_on.tolist()], strict=True):
+        counts[index] += not same_pass
+        passes.append(counts[index])
+    return passes

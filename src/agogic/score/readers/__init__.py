@@ -1,0 +1,1 @@
+"""A reader for each score format, and what the readers share."""

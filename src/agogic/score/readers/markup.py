@@ -1,0 +1,73 @@
+"""XML, plain or in the zip of an .mxl file, within the limits."""
+
+import gc
+import io
+import xml.etree.ElementTree as ET
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from agogic import limits
+from agogic.errors import InputError
+from agogic.files.reading import check_limit, check_note_count
+
+CONTAINER = "META-INF/container.xml"
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """A tree has no cycles, yet the collector would walk it again and again as it grows."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+def parse_xml(data: bytes, name: str) -> ET.Element:
+    """The tree, with no namespace in its tags."""
+    if len(data) > 10 * limits.NOTES:  # Smaller files cannot pass either limit.
+        _check_counts(data, name)
+    try:
+        root = ET.fromstring(data.lstrip(b" \t\r\n"))
+    except (ET.ParseError, ValueError, LookupError) as error:
+        raise InputError(f"{name}: damaged or incomplete XML ({error})") from error
+    if root.tag.startswith("{"):
+        for element in root.iter():
+            element.tag = element.tag.rpartition("}")[2]
+    return root
+
+
+def unpack(data: bytes, name: str) -> bytes:
+    """The score inside a compressed MusicXML file."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            members = [member for member in archive.namelist() if not member.startswith(("META-INF", "__MACOSX"))]
+            scores = [member for member in members if member.lower().endswith((".xml", ".musicxml", ".mei"))]
+            if CONTAINER in archive.namelist():
+                container = parse_xml(_member(archive, CONTAINER, name), name)
+                listed = [rootfile.get("full-path") for rootfile in container.iter("rootfile")]
+                scores = [member for member in listed if member in members][:1] or scores
+            if len(scores) != 1:
+                raise InputError(f"{name}: a zip file that does not hold one MusicXML score")
+            return _member(archive, scores[0], name)
+    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError) as error:
+        raise InputError(f"{name}: damaged or incomplete zip file") from error
+
+
+def _member(archive: zipfile.ZipFile, member: str, name: str) -> bytes:
+    entry = archive.getinfo(member)
+    check_limit(name, entry.file_size, limits.XML_BYTES)
+    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # The others unpack without bound.
+        raise InputError(f"{name}: compressed by a method that MusicXML does not allow")
+    with archive.open(entry) as file:
+        return file.read(entry.file_size)
+
+
+def _check_counts(data: bytes, name: str) -> None:
+    if data.count(b"<") > limits.XML_TAGS:
+        raise InputError(f"{name}: more than {limits.XML_TAGS:,} XML tags")
+    check_note_count(name, data.count(b"<pitch>") + data.count(b" pname="))
