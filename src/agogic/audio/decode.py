@@ -1,6 +1,7 @@
 """Sound files, videos and arrays into a mono `Recording`."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,25 +18,30 @@ ARRAY_NAME = "the audio array"
 
 
 def read_audio(
-    path: FilePath, *, rate_hz: int, start_seconds: float = 0.0, end_seconds: float | None = None
+    path: FilePath,
+    *,
+    rate_hz: int,
+    start_seconds: float = 0.0,
+    end_seconds: float | None = None,
+    track: int | None = None,
 ) -> Recording:
-    """Decode a file's sound, or the stretch of it between two times."""
-    track = SoundTrack(path)
-    mixdown = Mixdown(str(path), track.rate_hz, rate_hz, start_seconds, end_seconds)
-    if track.may_be_too_long:
-        mixdown.check_length(track.seconds)
-    seeks = track.can_seek and SEEK_LEAD_SECONDS < start_seconds < track.seconds
-    for index, (seconds, channels) in enumerate(track.blocks(start_seconds - SEEK_LEAD_SECONDS if seeks else 0.0)):
+    """Decode a file's sound, or the stretch of it between two times. `track` counts sound tracks from 1."""
+    sound = SoundTrack(path, track)
+    mixdown = Mixdown(str(path), sound.rate_hz, rate_hz, start_seconds, end_seconds)
+    if sound.may_be_too_long:
+        mixdown.check_length(sound.seconds)
+    seeks = sound.can_seek and SEEK_LEAD_SECONDS < start_seconds < sound.seconds
+    for index, (seconds, channels) in enumerate(sound.blocks(start_seconds - SEEK_LEAD_SECONDS if seeks else 0.0)):
         if not index:
             mixdown.skip_to(seconds)
         mixdown.add(channels)
         if mixdown.is_full:
             break
-    if not mixdown.is_full and track.is_cut_short(mixdown.seconds):
+    if not mixdown.is_full and sound.is_cut_short(mixdown.seconds):
         whole = math.floor(mixdown.seconds)
         advice = f"; it holds {whole} s, which --end {whole} would align" if whole else ""
         raise InputError(f"{path}: the file is cut short or damaged{advice}")
-    return mixdown.recording()
+    return replace(mixdown.recording(), remarks=sound.choice_remarks)
 
 
 def from_array(

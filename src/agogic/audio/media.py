@@ -33,7 +33,7 @@ MOST_BAD_PACKETS = 100
 
 
 class SoundTrack:
-    def __init__(self, path: FilePath) -> None:
+    def __init__(self, path: FilePath, number: int | None = None) -> None:
         checked_size(path)
         self.path = path
         self._url = f"file:{Path(path).absolute()}"
@@ -42,6 +42,13 @@ class SoundTrack:
                 stream = container.streams.best("audio")
                 if not isinstance(stream, av.AudioStream):
                     raise InputError(f"{path}: the file has no sound track")
+                tracks = container.streams.audio
+                if number is not None:
+                    if number not in range(1, len(tracks) + 1):
+                        raise InputError(f"{path}: there is no sound track {number}; the file has {len(tracks)}")
+                    stream = tracks[number - 1]
+                choice = f"sound track {tracks.index(stream) + 1} of {len(tracks)} was used; --track chooses another"
+                self.choice_remarks = (choice,) if number is None and len(tracks) > 1 else ()
                 codec = stream.codec_context
                 if not codec or not codec.sample_rate or not codec.channels:
                     raise self._unreadable()
