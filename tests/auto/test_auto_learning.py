@@ -7,21 +7,23 @@ import pytest
 from performing import RATE_HZ, errors_seconds, play
 
 from agogic.aligner import follow
-from agogic.aligner.adaptation import adapted
-from agogic.aligner.heard import listen
+from agogic.aligner.evidence import Evidence
 from agogic.aligner.learning import learn
+from agogic.aligner.onsets.adaptation import adapted
 from agogic.audio.recording import Recording
 from agogic.methods.base import Request
 from agogic.methods.learning import InProcess, Pair, Truth
+from agogic.performance.listening import listen
 
 
 def test_adaptation_learns_that_a_partial_is_no_note(prepared):
     score, _ = prepared()
     samples = play(score, range(32)).samples + 0.7 * play(score, range(32), semitones=7).samples
-    heard = listen(Recording("fifths", samples, RATE_HZ))
-    timed = follow(score, heard, Request(force=True))
+    heard = Evidence(listen(Recording("fifths", samples, RATE_HZ)))
+    _, onsets = follow(score, heard, Request(force=True))
+    taught = adapted(heard, onsets.events, onsets.attacks.event_seconds, onsets.certainty)
     unwritten = np.setdiff1d(np.arange(88), score.notes["pitch"] - 21)
-    before, after = (each.roll[0, unwritten].sum() for each in (heard, adapted(heard, timed.reading, timed.events)))
+    before, after = (each.posteriorgram[0, unwritten].sum() for each in (heard, taught))
     assert after < 0.7 * before
 
 

@@ -22,7 +22,7 @@ def random_problem(rng, frames, lanes, positions):
         slip_cost=rng.uniform(0, 1),
     )
     gains = rng.normal(0, 2, (frames, lanes, positions))
-    return moves, gains, rng.uniform(0.5, 3, frames), rng.choice([0, 0, 0, -np.inf], frames)
+    return moves, gains, rng.uniform(0.5, 3, frames)
 
 
 def move_cost(before, after, moves, leap_cost):
@@ -40,11 +40,11 @@ def move_cost(before, after, moves, leap_cost):
     return min(costs)
 
 
-def gain_of(states, moves, gains, leap_costs, wait_gains):
+def gain_of(states, moves, gains, leap_costs):
     places = itertools.product(range(gains.shape[1]), range(gains.shape[2]))
     total = -min(moves.start_costs[p] + move_cost((0, lane, p), states[0], moves, leap_costs[0]) for lane, p in places)
     for frame, (playing, lane, position) in enumerate(states):
-        total += gains[frame, lane, position] if playing else wait_gains[frame]
+        total += gains[frame, lane, position] if playing else 0
         total -= move_cost(states[frame - 1], states[frame], moves, leap_costs[frame]) if frame else 0
     return total - moves.end_costs[states[-1][2]]
 
@@ -53,13 +53,13 @@ def gain_of(states, moves, gains, leap_costs, wait_gains):
 def test_equals_enumeration(seed):
     rng = np.random.default_rng(seed)
     frames, lanes, positions = [(3, 2, 3), (4, 1, 4)][seed % 2]
-    problem = moves, gains, leap_costs, wait_gains = random_problem(rng, frames, lanes, positions)
+    problem = moves, gains, leap_costs = random_problem(rng, frames, lanes, positions)
     # Two blocks, the second confined to a range of positions.
     low = int(rng.integers(2))
     high = positions - int(rng.integers(2))
     blocks = [
-        Block(0, gains[:1], leap_costs[:1], wait_gains[:1]),
-        Block(low, gains[1:, :, low:high], leap_costs[1:], wait_gains[1:]),
+        Block(0, gains[:1], leap_costs[:1]),
+        Block(low, gains[1:, :, low:high], leap_costs[1:]),
     ]
     route = best_route(blocks, moves, lanes)
     anywhere = list(itertools.product((0, 1), range(lanes), range(positions)))

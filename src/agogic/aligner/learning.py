@@ -5,15 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from agogic.aligner import RATE_HZ, follow
-from agogic.aligner.adaptation import PENALTY, corrected, fold_sums
-from agogic.aligner.answer import timing_of
-from agogic.aligner.heard import Heard, listen
+from agogic.aligner.evidence import Evidence, evidence_for
+from agogic.aligner.onsets.adaptation import PENALTY, corrected, fold_sums
 from agogic.methods import ridge
 from agogic.methods.base import Request, Timing
 from agogic.methods.learning import Corpus, Learnt, Pair, Round, Truth
 from agogic.methods.model import Model
 from agogic.methods.settings import read_settings
 from agogic.papers import cuts
+from agogic.performance.listening import listen
 from agogic.score.model import Score
 from agogic.threads import one_blas_thread
 
@@ -26,7 +26,7 @@ class Settings:
 @dataclass(eq=False)
 class Example:
     score: Score
-    heard: Heard
+    evidence: Evidence
     truth: Truth | None
     timing: Timing | None = None
 
@@ -51,18 +51,17 @@ def learn(corpus: Corpus, request: Request) -> Learnt:
 
 def _example_of(pair: Pair) -> Example:
     with one_blas_thread():
-        return Example(pair.score, listen(pair.recording).against(pair.score), pair.truth)
+        return Example(pair.score, evidence_for(pair.score, listen(pair.recording)), pair.truth)
 
 
 def _align(example: Example, classifier: ridge.Classifier | None) -> tuple[ridge.Sums, float | None]:
     """Align under the classifier. Returns the sums for the next one, and the onset loss if there is a truth."""
     with one_blas_thread():
-        heard = example.heard if classifier is None else corrected(example.heard, [classifier])
+        evidence = example.evidence if classifier is None else corrected(example.evidence, [classifier])
         # One doubtful pair must not end the training; its frames carry little trust.
-        timed = follow(example.score, heard, Request(force=True))
-        timing = example.timing = timing_of(timed)
-        plain = example.heard.without(~np.isin(example.heard.kept_frames, timed.heard.kept_frames))
-        sums = ridge.total(fold_sums(plain, timed.reading, timed.events))
+        timing, onsets = follow(example.score, evidence, Request(force=True))
+        example.timing = timing
+        sums = ridge.total(fold_sums(example.evidence, onsets.events, onsets.attacks.event_seconds, onsets.certainty))
     labels = None if example.truth is None else cuts.labels_of(timing.timeline, example.truth)
     return sums, None if labels is None else labels.onset_loss_seconds(timing.knot_quarters, timing.knot_seconds)
 

@@ -14,6 +14,11 @@ MODULES = {
     **dict.fromkeys(("score", "cpd", "clscore", "clgt", "viterbi", "alt", "fw", "gcg"), "papers.enguehard"),
     **dict.fromkeys(("hmm", "mcrf", "smcrf", "htcrf"), "papers.joder"),
 }
+LEARNERS = {
+    "auto": "aligner",
+    **dict.fromkeys(("clscore", "clgt", "viterbi", "alt", "fw", "gcg"), "papers.enguehard"),
+    **dict.fromkeys(("mapping-md", "mapping-ml"), "papers.joder"),
+}
 # Each recipe's RATE_HZ again, so that decoding can start before the recipe and Numba are imported.
 RATES_HZ = {"aligner": 16_000, "papers.enguehard": 11_025, "papers.joder": 16_000}
 

@@ -15,6 +15,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
 from agogic.errors import InputError
+from agogic.methods import LEARNERS
 
 if TYPE_CHECKING:  # Listing the learners imports nothing heavy.
     import numpy as np
@@ -26,11 +27,6 @@ if TYPE_CHECKING:  # Listing the learners imports nothing heavy.
 
 Reply = TypeVar("Reply")
 
-LEARNERS = {
-    "auto": "aligner",
-    **dict.fromkeys(("clscore", "clgt", "viterbi", "alt", "fw", "gcg"), "papers.enguehard"),
-    **dict.fromkeys(("mapping-md", "mapping-ml"), "papers.joder"),
-}
 SUPERVISED = ("clgt", "mapping-md", "mapping-ml")  # These need every pair's truth.
 
 

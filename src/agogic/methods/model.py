@@ -12,9 +12,8 @@ import numpy as np
 
 from agogic.errors import InputError
 from agogic.files.writing import atomic_write
-from agogic.methods import MODULES
+from agogic.methods import LEARNERS, MODULES
 from agogic.methods.base import Request
-from agogic.methods.learning import LEARNERS
 
 FORMAT_VERSION = 1
 MAX_UNPACKED_BYTES = 256 << 20

@@ -4,9 +4,11 @@ It reads a *strip*: the pitchgram's rows at that pitch's partials and their neig
 The weights are the same for every pitch, so only the strips that a score asks about need be computed.
 """
 
+import hashlib
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +16,7 @@ from agogic.audio import pitchgram
 from agogic.audio.pitchgram import BIN_COUNT, LEVEL_ROW, ROW_COUNT
 from agogic.audio.spectra import blocks
 from agogic.search.compiled import kernel
+from agogic.search.ranges import expand_ranges
 from agogic.threads import in_parallel
 
 # Quarter tones above the pitch. Those below it, and 14, show whether its partials belong to another note.
@@ -25,7 +28,7 @@ SHORT_OFFSETS = (-24, -3, 0, 3, 14, 21, 24, 27, 36, 38, 40, 48, 56, 62, 67)
 INPUT_COUNT = len(LONG_OFFSETS) + len(SHORT_OFFSETS) + ROW_COUNT - LEVEL_ROW + 2
 SUSTAIN, ONSET = 0, 1
 COARSE_POOLING = 4  # Pitchgram frames in a frame of the coarse network.
-CHUNK_CELLS = 2048  # Small enough to stay in the processor's cache.
+CHUNK_POINTS = 2048  # Small enough to stay in the processor's cache.
 WEIGHTS = Path(__file__).with_name("weights.npz")
 
 
@@ -39,6 +42,10 @@ class Strips:
     def offsets(self) -> np.ndarray:
         """Where each strip starts, and the last one ends, when they are laid end to end."""
         return np.r_[0, np.cumsum(self.frame_counts)]
+
+    def frames(self) -> np.ndarray:
+        """The frame of each *point*, which is one frame of one strip."""
+        return expand_ranges(self.first_frames, self.frame_counts)
 
     def widened(self, frames: int) -> "Strips":
         return Strips(self.pitches, self.first_frames - frames, self.frame_counts + 2 * frames)
@@ -57,11 +64,11 @@ class StripReader:
         heights = (bins / BIN_COUNT * 4 - 1.5).astype(np.float32)
         self._arguments = (rows, np.hstack(sources), heights, strips.first_frames.astype(np.int64), strips.offsets)
 
-    def read(self, first_cell: int, cell_count: int) -> np.ndarray:
-        """Shaped (INPUT_COUNT, cell_count). The last two rows are the pitch's height and a constant 1."""
-        inputs = np.zeros((INPUT_COUNT, cell_count), np.float32)
-        first_strip = int(self._arguments[-1].searchsorted(first_cell, side="right")) - 1
-        _gather(*self._arguments, first_strip, first_cell, inputs)
+    def read(self, first_point: int, point_count: int) -> np.ndarray:
+        """Shaped (INPUT_COUNT, point_count). The last two rows are the pitch's height and a constant 1."""
+        inputs = np.zeros((INPUT_COUNT, point_count), np.float32)
+        first_strip = int(self._arguments[-1].searchsorted(first_point, side="right")) - 1
+        _gather(*self._arguments, first_strip, first_point, inputs)
         return inputs
 
 
@@ -73,25 +80,25 @@ def _gather(
     first_frames: np.ndarray,
     offsets: np.ndarray,
     first_strip: int,
-    first_cell: int,
+    first_point: int,
     inputs: np.ndarray,
 ) -> None:
-    stop_cell = first_cell + inputs.shape[1]
+    stop_point = first_point + inputs.shape[1]
     for strip in range(first_strip, len(first_frames)):
-        if offsets[strip] >= stop_cell:
+        if offsets[strip] >= stop_point:
             break
-        start, stop = max(offsets[strip], first_cell), min(offsets[strip + 1], stop_cell)
-        for cell in range(start - first_cell, stop - first_cell):
-            inputs[-2, cell] = heights[strip]
-            inputs[-1, cell] = 1
+        start, stop = max(offsets[strip], first_point), min(offsets[strip + 1], stop_point)
+        for point in range(start - first_point, stop - first_point):
+            inputs[-2, point] = heights[strip]
+            inputs[-1, point] = 1
         shift = first_frames[strip] - offsets[strip]
         start, stop = max(start, -shift), min(stop, rows.shape[1] - shift)
         for feature in range(sources.shape[1]):
             if sources[strip, feature] >= 0 and start < stop:
                 source = rows[sources[strip, feature], start + shift : stop + shift]
-                target = inputs[feature, start - first_cell : stop - first_cell]
-                for cell in range(len(source)):
-                    target[cell] = np.float32(source[cell]) * np.float32(1 / 40)
+                target = inputs[feature, start - first_point : stop - first_point]
+                for point in range(len(source)):
+                    target[point] = np.float32(source[point]) * np.float32(1 / 40)
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,17 +115,17 @@ class Network:
         return int(self.dilations.sum())
 
     def listen(self, rows: np.ndarray, strips: Strips) -> np.ndarray:
-        """Probabilities shaped (SUSTAIN or ONSET, the strips' cells end to end)."""
+        """Probabilities shaped (outputs, the strips' points end to end)."""
         context = self.context_frames
         padded = strips.widened(context)
         reader = StripReader(rows, padded)
-        outputs = np.empty((2, int(padded.offsets[-1])), np.float32)
+        outputs = np.empty((len(self.readout), int(padded.offsets[-1])), np.float32)
 
-        def fill(cells: range) -> None:
-            log_odds = self.readout[:, :-1] @ self._hidden(reader.read(cells.start, len(cells) + 2 * context))
-            outputs[:, cells.start : cells.stop] = 1 / (1 + np.exp(np.minimum(-log_odds - self.readout[:, -1:], 30)))
+        def fill(points: range) -> None:
+            log_odds = self.readout[:, :-1] @ self._hidden(reader.read(points.start, len(points) + 2 * context))
+            outputs[:, points.start : points.stop] = 1 / (1 + np.exp(np.minimum(-log_odds - self.readout[:, -1:], 30)))
 
-        in_parallel(fill, blocks(outputs.shape[1], CHUNK_CELLS))
+        in_parallel(fill, blocks(outputs.shape[1], CHUNK_POINTS))
         # What was computed across the seam between two strips is dropped.
         lengths = np.c_[strips.frame_counts, np.full(len(strips.frame_counts), 2 * context)].ravel()
         return outputs.compress(np.repeat(np.arange(len(lengths)) % 2 == 0, lengths), axis=1)
@@ -137,14 +144,29 @@ def _rectified_taps(hidden: np.ndarray, dilation: int, taps: np.ndarray) -> None
     channels = len(hidden)
     for row in range(3 * channels):
         source, target = hidden[row % channels, row // channels * dilation :], taps[row]
-        for cell in range(len(target)):
-            target[cell] = max(source[cell], np.float32(0))
-    for cell in range(taps.shape[1]):
-        taps[3 * channels, cell] = 1
+        for point in range(len(target)):
+            target[point] = max(source[point], np.float32(0))
+    for point in range(taps.shape[1]):
+        taps[3 * channels, point] = 1
+
+
+class Networks(NamedTuple):
+    coarse: Network  # For frames of 40 ms.
+    fine: Network  # For frames of 10 ms.
+
+    @property
+    def fingerprint(self) -> str:
+        """Identifies the coarse network, on whose output a learnt model depends."""
+        arrays = (self.coarse.entry, self.coarse.layers, self.coarse.readout)
+        return hashlib.sha256(b"".join(array.astype("<f4").tobytes() for array in arrays)).hexdigest()[:16]
+
+
+def load_networks(path: Path) -> Networks:
+    parts = ("entry", "layers", "dilations", "readout")
+    with np.load(path) as weights:
+        return Networks(*(Network(*(weights[f"{name}_{part}"] for part in parts)) for name in Networks._fields))
 
 
 @cache
-def shipped(name: str) -> Network:
-    """The "coarse" network, for frames of 40 ms, or the "fine" one, for frames of 10 ms."""
-    with np.load(WEIGHTS) as weights:
-        return Network(*(weights[f"{name}_{part}"] for part in ("entry", "layers", "dilations", "readout")))
+def shipped_networks() -> Networks:
+    return load_networks(WEIGHTS)

@@ -39,7 +39,6 @@ class Block(NamedTuple):
     first_position: int
     gains: np.ndarray  # (frames, lanes, positions)
     leap_costs: np.ndarray  # For each frame.
-    wait_gains: np.ndarray  # For each frame: 0, or minus infinity to forbid waiting.
 
 
 class Route(NamedTuple):
@@ -92,7 +91,6 @@ def _advance(
     jumps: np.ndarray,
     gains: np.ndarray,
     leap_costs: np.ndarray,
-    wait_gains: np.ndarray,
     jump_costs: np.ndarray,
     step_costs: np.ndarray,
     landing_costs: np.ndarray,
@@ -134,11 +132,11 @@ def _advance(
                     row[index], code[index] = offer, jump_codes[jump]
         for lane in range(lane_count):
             row, code, gain = best[lane], codes[frame, lane], gains[frame, lane]
-            waits, plays, wait_gain = waiting[lane, first:], playing[lane, first:], wait_gains[frame]
+            waits, plays = waiting[lane, first:], playing[lane, first:]
             for index in range(width):
                 stopping = plays[index] - stop_cost
                 code[index] |= np.uint8(STOPPED if stopping > waits[index] else 0)
-                waits[index] = max(waits[index], stopping) + wait_gain
+                waits[index] = max(waits[index], stopping)
                 plays[index] = row[index] + gain[index]
             if frame == 0:
                 for index in range(position_count):

@@ -15,7 +15,7 @@ from agogic.search.route import Block, Moves, best_route
 
 POOL_FRAMES = 8
 MOST_POOLED_FRAMES = 8000
-STEP_COSTS = np.array([0.5, 0.0, 0.5, 1.5])  # For 0, 1, 2 or 3 cells in a pooled frame.
+STEP_COSTS = np.array([0.5, 0.0, 0.5, 1.5])  # For 0, 1, 2 or 3 slots in a pooled frame.
 SHORTEST_REPEAT_MEASURES = 3  # Of those not written: a shorter one would pass for a long fermata.
 MOST_SECTIONS = 16  # With more, only the written jumps are followed.
 
@@ -25,15 +25,15 @@ def played_timeline(score: Score, observations: Observations, mapping: np.ndarra
     pool = max(POOL_FRAMES, len(observations.frames) // MOST_POOLED_FRAMES)
     frames = pooled(observations.frames, pool)
     written_seconds = np.ptp(full.nominal_seconds(np.r_[full.start_quarters[0], full.end_quarters.max()]))
-    cell_seconds = pool * HOP_SECONDS * written_seconds / observations.sounding_seconds
-    grid = grid_of(score, cell_seconds=cell_seconds, longest_step=len(STEP_COSTS) - 1)
-    templates, dead = _cell_templates(grid, observations, mapping, settings), grid.dead
+    slot_seconds = pool * HOP_SECONDS * written_seconds / observations.sounding_seconds
+    grid = grid_of(score, slot_seconds=slot_seconds, longest_step=len(STEP_COSTS) - 1)
+    templates, dead = _slot_templates(grid, observations, mapping, settings), grid.dead
 
     def block(span: range) -> Block:
         own = frames[span.start : span.stop]
         costs = divergences(own, templates, own_terms(own))
         gains = np.where(dead, -np.inf, pool * (costs[-1] - costs[:-1]).T)  # Waiting is a rest.
-        return Block(0, gains[:, None], np.full(len(own), np.inf), np.zeros(len(own)))
+        return Block(0, gains[:, None], np.full(len(own), np.inf))
 
     route = best_route(map(block, blocks(len(frames))), _moves(grid, settings.jump_cost))
     if not np.isfinite(route.gain) or not route.playing.any():
@@ -50,15 +50,15 @@ def played_timeline(score: Score, observations: Observations, mapping: np.ndarra
     return played if len(played.note_index) else full
 
 
-def _cell_templates(grid: Grid, observations: Observations, mapping: np.ndarray, settings: Settings) -> np.ndarray:
-    """Each cell's, then a rest's."""
+def _slot_templates(grid: Grid, observations: Observations, mapping: np.ndarray, settings: Settings) -> np.ndarray:
+    """Each slot's, then a rest's."""
     order = grid.score.form.order
     timeline = unfold(grid.score, passages_of(grid.score, range(min(order), max(order) + 1)))
     written = observations.concurrencies(timeline)
     templates = (pitch_vectors(written.counts, settings.noise) @ mapping.T).astype(np.float32)
-    cuts = grid.cells_at(written.cut_quarters + timeline.passages[0].start_quarter)
-    cells = np.arange(grid.size, dtype=float)
-    return np.r_[averaged(templates, np.r_[cuts[0] - 1, cuts, cuts[-1] + 1], cells, cells + 1), templates[:1]]
+    cuts = grid.slots_at(written.cut_quarters + timeline.passages[0].start_quarter)
+    slots = np.arange(grid.size, dtype=float)
+    return np.r_[averaged(templates, np.r_[cuts[0] - 1, cuts, cuts[-1] + 1], slots, slots + 1), templates[:1]]
 
 
 def _moves(grid: Grid, jump_cost: float) -> Moves:
@@ -75,8 +75,8 @@ def _moves(grid: Grid, jump_cost: float) -> Moves:
     costs = STEP_COSTS[steps] + np.repeat([0, jump_cost], [len(jump[0]) for jump in jumps])
     order = np.argsort(targets, kind="stable")
     start_costs, end_costs = np.full((2, grid.size), np.inf)
-    start_costs[grid.first_cells[form.order[0]]] = 0
-    end_costs[(grid.first_cells + grid.cell_counts - 1)[list(form.final_measures)]] = 0
+    start_costs[grid.first_slots[form.order[0]]] = 0
+    end_costs[(grid.first_slots + grid.slot_counts - 1)[list(form.final_measures)]] = 0
     return Moves(
         STEP_COSTS, sources[order], targets[order], costs[order], start_costs, end_costs, np.zeros(grid.size), 0.0
     )

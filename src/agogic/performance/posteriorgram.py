@@ -1,10 +1,9 @@
-"""Piano rolls, as heard and as written: how much each pitch sounds and starts in each frame."""
+"""Posteriorgrams: how likely each pitch is to sound and to start in each frame. Piano rolls have their shape."""
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from agogic.audio import pitchgram
-from agogic.performance.network import COARSE_POOLING, ONSET, SUSTAIN, Strips, shipped
+from agogic.performance.network import COARSE_POOLING, ONSET, SUSTAIN
 from agogic.score.model import UNPITCHED
 
 FRAME_SECONDS = COARSE_POOLING * pitchgram.FRAME_SECONDS
@@ -14,39 +13,21 @@ PERCUSSION = HIGHEST_PITCH - LOWEST_PITCH + 1  # The column after the pitches'.
 COLUMN_COUNT = PERCUSSION + 1
 
 
-def heard_roll(coarse_rows: np.ndarray) -> np.ndarray:
-    """Probabilities shaped (SUSTAIN or ONSET, COLUMN_COUNT, frames), from a pitchgram's rows in frames of 40 ms."""
-    frame_count = coarse_rows.shape[1]
-    strips = Strips(np.arange(PERCUSSION) + LOWEST_PITCH, np.zeros(PERCUSSION, int), np.full(PERCUSSION, frame_count))
-    roll = np.zeros((2, COLUMN_COUNT, frame_count), np.float32)
-    roll[:, :PERCUSSION] = shipped("coarse").listen(coarse_rows, strips).reshape(2, PERCUSSION, -1)
-    roll[ONSET, PERCUSSION] = percussiveness(coarse_rows, reach_frames=25)
-    return roll
-
-
-def percussiveness(rows: np.ndarray, *, reach_frames: int) -> np.ndarray:
-    """How much each frame looks like the start of a sound of no particular pitch, from 0 to 1."""
-    flux = rows[pitchgram.FLUX_ROW :].mean(axis=0, dtype=np.float32)
-    rise = np.maximum(flux - np.median(flux), 0)
-    nearby = sliding_window_view(np.pad(rise, reach_frames), 2 * reach_frames + 1).max(axis=1)
-    return (rise / np.maximum(nearby, 30)) ** 2
-
-
 def columns_of(pitches: np.ndarray, shifts: np.ndarray | int = 0) -> np.ndarray:
-    """The roll's column for each MIDI pitch once shifted; beyond the piano's range, that of the nearest octave."""
+    """The column for each MIDI pitch once shifted; beyond the piano's range, that of the nearest octave."""
     columns = pitches.astype(np.int64) + shifts - LOWEST_PITCH
     folded = np.clip(columns, columns % 12, PERCUSSION - 1 - (PERCUSSION - 1 - columns) % 12)
     return np.where(pitches == UNPITCHED, PERCUSSION, folded)
 
 
 def written_roll(columns: np.ndarray, starts: np.ndarray, ends: np.ndarray, *, frame_count: int) -> np.ndarray:
-    """Notes as a roll shaped like the heard one. Frame i runs from i to i + 1, and the times may be fractional."""
+    """Notes as a piano roll. Frame i runs from i to i + 1, and the times may be fractional."""
 
     def marks(times: np.ndarray) -> np.ndarray:
         times = np.clip(times, 0, frame_count - 1e-6)
-        cells = columns * (frame_count + 1) + times.astype(int)
+        entries = columns * (frame_count + 1) + times.astype(int)
         shares = np.r_[1 - times % 1, times % 1]
-        counts = np.bincount(np.r_[cells, cells + 1], shares, COLUMN_COUNT * (frame_count + 1))
+        counts = np.bincount(np.r_[entries, entries + 1], shares, COLUMN_COUNT * (frame_count + 1))
         return counts.reshape(COLUMN_COUNT, -1)[:, :-1].astype(np.float32)
 
     roll = np.empty((2, COLUMN_COUNT, frame_count), np.float32)

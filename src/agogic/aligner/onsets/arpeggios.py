@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from agogic.aligner.attacks import Attacks
-from agogic.aligner.heard import Heard
-from agogic.aligner.reading import Reading
+from agogic.aligner.onsets.events import ScoreEvents
+from agogic.aligner.onsets.note_times import AttackTimes
 from agogic.audio.pitchgram import FRAME_SECONDS
-from agogic.performance import roll as rolls
+from agogic.performance import posteriorgram as grams
+from agogic.performance.model import Performance
 from agogic.performance.network import COARSE_POOLING, ONSET, Strips
 from agogic.search.band import Band
 from agogic.search.hidden_tempo import quantile_frames, share_near
@@ -20,32 +20,34 @@ FOUND_CLARITY = 0.45
 STRAY_SHARE_NEAR = 0.8  # It has no posterior, and may be another note.
 
 
-def with_strays(attacks: Attacks, reading: Reading, heard: Heard) -> Attacks:
-    events, columns, note_attacks = reading.attacks
+def with_arpeggios(attacks: AttackTimes, events: ScoreEvents, performance: Performance) -> AttackTimes:
+    owners, columns, note_attacks = events.attacks
     times = attacks.event_seconds
-    earliest = np.maximum(np.r_[0, times[:-1]] + APART_SECONDS, times - EARLIEST_SECONDS)[events]
-    following = np.r_[times[1:], heard.fine_frame_count * FRAME_SECONDS]
-    latest = np.minimum(following - APART_SECONDS, times + MOST_SECONDS)[events]
+    earliest = np.maximum(np.r_[0, times[:-1]] + APART_SECONDS, times - EARLIEST_SECONDS)[owners]
+    following = np.r_[times[1:], performance.frame_count * COARSE_POOLING * FRAME_SECONDS]
+    latest = np.minimum(following - APART_SECONDS, times + MOST_SECONDS)[owners]
     # Only one player's chord can be rolled.
-    score = reading.timeline.score
-    players = reading.note_events * len(score.parts) + score.notes["part"][reading.timeline.note_index]
+    score = events.timeline.score
+    players = events.note_events * len(score.parts) + score.notes["part"][events.timeline.note_index]
     _, chords, sizes = np.unique(players, return_inverse=True, return_counts=True)
-    in_chord = (np.bincount(note_attacks, sizes[chords] > 1) > 0) & (columns != rolls.PERCUSSION)
+    in_chord = (np.bincount(note_attacks, sizes[chords] > 1) > 0) & (columns != grams.PERCUSSION)
     lost = np.flatnonzero(in_chord & (attacks.clarity < UNHEARD_CLARITY) & (latest - earliest > 0.2))
     # The longer frames, which are already there for every pitch, say where to listen.
-    firsts = ((earliest[lost] - rolls.CENTRE_SECONDS) / rolls.FRAME_SECONDS + 1).astype(int)
-    stops = ((latest[lost] - rolls.CENTRE_SECONDS) / rolls.FRAME_SECONDS + 1).astype(int)
+    firsts = ((earliest[lost] - grams.CENTRE_SECONDS) / grams.FRAME_SECONDS + 1).astype(int)
+    stops = ((latest[lost] - grams.CENTRE_SECONDS) / grams.FRAME_SECONDS + 1).astype(int)
     windows = zip(columns[lost], firsts, stops, strict=True)
-    peaks = firsts + np.array([heard.roll[ONSET, column, first:stop].argmax() for column, first, stop in windows], int)
-    promising = heard.roll[ONSET, columns[lost], peaks] > PROMISING_ONSET
+    peaks = firsts + np.array(
+        [performance.posteriorgram[ONSET, column, first:stop].argmax() for column, first, stop in windows], int
+    )
+    promising = performance.posteriorgram[ONSET, columns[lost], peaks] > PROMISING_ONSET
     lost, peaks = lost[promising], peaks[promising]
     if not len(lost):
         return attacks
     strips = Strips(
-        columns[lost] + rolls.LOWEST_PITCH, (peaks - 1) * COARSE_POOLING, np.full(len(lost), 3 * COARSE_POOLING)
+        columns[lost] + grams.LOWEST_PITCH, (peaks - 1) * COARSE_POOLING, np.full(len(lost), 3 * COARSE_POOLING)
     )
     band = Band(strips.first_frames, strips.offsets)
-    likelihoods = heard.closely(strips)[ONSET].astype(float)
+    likelihoods = performance.detail.posteriors(strips)[ONSET].astype(float)
     frames = quantile_frames(band, likelihoods, 0.5)
     clarity = share_near(band, likelihoods, frames, 0.03 / FRAME_SECONDS)
     found = clarity > FOUND_CLARITY + 3 * attacks.clarity[lost]

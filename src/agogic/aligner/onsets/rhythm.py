@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from agogic.aligner.reading import Reading
-from agogic.performance import roll as rolls
+from agogic.aligner.onsets.events import ScoreEvents
+from agogic.performance import posteriorgram as grams
 from agogic.search.hidden_tempo import Rhythm, tempo_transitions
 
 RESTRIKE_SECONDS = 0.04
@@ -13,9 +13,9 @@ SLACK_SECONDS = 0.05
 TEMPO_FREEDOM = 0.3  # How far the tempo moves in 0.3 s, as a share of how far one length strays.
 
 
-def expected_seconds(reading: Reading, seconds: np.ndarray) -> np.ndarray:
+def expected_seconds(events: ScoreEvents, seconds: np.ndarray) -> np.ndarray:
     """The written time from each event to the next, at the tempo that these times of the events have nearby."""
-    nominal = reading.timeline.nominal_seconds(reading.quarters)
+    nominal = events.timeline.nominal_seconds(events.quarters)
     index = np.arange(len(nominal) - 1)
     if not len(index):
         return np.zeros(0)
@@ -26,34 +26,34 @@ def expected_seconds(reading: Reading, seconds: np.ndarray) -> np.ndarray:
     return np.maximum(np.diff(nominal), 0) * np.exp(nearby(typical, 5))
 
 
-def surprises(reading: Reading, seconds: np.ndarray) -> np.ndarray:
+def surprises(events: ScoreEvents, seconds: np.ndarray) -> np.ndarray:
     """The log ratio of each event's length to that expected."""
     slack = SLACK_SECONDS
-    return np.log((np.maximum(np.diff(seconds), 0) + slack) / (expected_seconds(reading, seconds) + slack))
+    return np.log((np.maximum(np.diff(seconds), 0) + slack) / (expected_seconds(events, seconds) + slack))
 
 
-def measured_freedom(reading: Reading, seconds: np.ndarray) -> float:
+def measured_freedom(events: ScoreEvents, seconds: np.ndarray) -> float:
     """How far this performance's lengths stray from the written rhythm: little to a click, much in rubato."""
-    strays = np.abs(surprises(reading, seconds))
+    strays = np.abs(surprises(events, seconds))
     typical = np.median(strays) if len(strays) > 8 else 1
     return float(np.clip(2.5 * typical, 0.06, 0.2))
 
 
-def rhythm_of(reading: Reading, seconds: np.ndarray, *, frame_seconds: float, freedom: float) -> Rhythm:
-    expected = expected_seconds(reading, seconds)
+def rhythm_of(events: ScoreEvents, seconds: np.ndarray, *, frame_seconds: float, freedom: float) -> Rhythm:
+    expected = expected_seconds(events, seconds)
     looseness = np.full(len(expected), freedom)
     # Grace notes and rolled chords take whatever time they like, from either side.
-    notes = reading.timeline.score.notes[reading.timeline.note_index]
-    unmeasured = np.bincount(reading.note_events, (notes["grace_rank"] > 0) | notes["rolled"], len(seconds)) > 0
+    notes = events.timeline.score.notes[events.timeline.note_index]
+    unmeasured = np.bincount(events.note_events, (notes["grace_rank"] > 0) | notes["rolled"], len(seconds)) > 0
     looseness[unmeasured[:-1] | unmeasured[1:]] = 0.6
     changes = TEMPO_FREEDOM * freedom * np.sqrt(np.r_[expected[:1], expected[:-1]] / 0.3)
-    broken = reading.departures[0]
+    broken = events.departures[0]
     looseness[broken], changes[broken] = 3.0, TEMPO_CHANGES[-1]
     transitions = np.searchsorted(TEMPO_CHANGES[:-1], changes), tempo_transitions(TEMPO_CHANGES)
     # Two notes of one pitch must not both claim one onset.
-    events, columns, _ = reading.attacks
-    codes = events * rolls.COLUMN_COUNT + columns
-    again = events[np.isin(codes + rolls.COLUMN_COUNT, codes) & (columns != rolls.PERCUSSION)]
+    owners, columns, _ = events.attacks
+    codes = owners * grams.COLUMN_COUNT + columns
+    again = owners[np.isin(codes + grams.COLUMN_COUNT, codes) & (columns != grams.PERCUSSION)]
     least = np.zeros(len(expected))
     least[again] = np.where(unmeasured[again] | (expected[again] > 2 * RESTRIKE_SECONDS), RESTRIKE_SECONDS, 0)
     return Rhythm(

@@ -4,13 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agogic.aligner.heard import Heard
-from agogic.aligner.reading import Reading
-from agogic.aligner.rhythm import rhythm_of
-from agogic.performance import roll as rolls
+from agogic.aligner.evidence import Evidence
+from agogic.aligner.onsets.events import ScoreEvents
+from agogic.aligner.onsets.rhythm import rhythm_of
+from agogic.performance import posteriorgram as grams
 from agogic.performance.network import ONSET, SUSTAIN
 from agogic.search.band import Band, linear_costs, prefix_sums
 from agogic.search.hidden_tempo import boundary_posteriors, quantile_frames, share_near
+from agogic.search.ranges import expand_ranges
 
 SUSTAIN_WEIGHT = 0.6
 FREEDOM = 0.2
@@ -19,31 +20,36 @@ LEAST_LIKELIHOOD = 0.003  # Of an onset, so that a missing note costs only so mu
 CHANCE_LIKENESS = 0.3  # Notes that match a frame less well than this are worse than a rest.
 
 
-class Events(NamedTuple):
+class OnsetPosteriors(NamedTuple):
     band: Band
     sustain_costs: np.ndarray  # For each cell of the band, as are the posteriors.
     posteriors: np.ndarray
 
     def quantile_seconds(self, share: float) -> np.ndarray:
-        return quantile_frames(self.band, self.posteriors, share) * rolls.FRAME_SECONDS + rolls.CENTRE_SECONDS
+        return quantile_frames(self.band, self.posteriors, share) * grams.FRAME_SECONDS + grams.CENTRE_SECONDS
+
+    def medians(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each event's time in seconds, and the probability that it lies within 100 ms of that."""
+        seconds = self.quantile_seconds(0.5)
+        return seconds, self.share_near(seconds, 0.1)
 
     def share_near(self, seconds: np.ndarray, reach_seconds: float) -> np.ndarray:
-        frames = (seconds - rolls.CENTRE_SECONDS) / rolls.FRAME_SECONDS
-        return share_near(self.band, self.posteriors, frames, reach_seconds / rolls.FRAME_SECONDS)
+        frames = (seconds - grams.CENTRE_SECONDS) / grams.FRAME_SECONDS
+        return share_near(self.band, self.posteriors, frames, reach_seconds / grams.FRAME_SECONDS)
 
 
-def time_events(reading: Reading, heard: Heard, *, reach_seconds: float) -> Events:
-    roll, solo = heard.blurred_roll, heard.solo
-    earliest, rough, latest = reading.rough_seconds
+def time_events(events: ScoreEvents, evidence: Evidence, *, reach_seconds: float) -> OnsetPosteriors:
+    roll, solo = evidence.blurred, evidence.solo
+    earliest, rough, latest = events.rough_seconds
     # Among slow repeated chords, the route may be a chord or two out.
     neighbours = rough[(np.arange(len(rough)) + np.array([[-2], [2]])).clip(0, len(rough) - 1)]
     before, after = np.clip(np.abs(neighbours - rough), reach_seconds, max(reach_seconds, 4))
-    limits = np.array([earliest - before, latest + after, reading.pinned_seconds]) - rolls.CENTRE_SECONDS
-    band = band_of(*limits / rolls.FRAME_SECONDS, frame_count=roll.shape[2])
-    sustain = _sustain_costs(band, rolls.normalised(roll[SUSTAIN], 0.25), _templates(reading))
-    costs = SUSTAIN_WEIGHT * (0.5 if solo else 1) * sustain + _onset_costs(band, roll[ONSET], reading, solo)
-    rhythm = rhythm_of(reading, rough, frame_seconds=rolls.FRAME_SECONDS, freedom=FREEDOM)
-    return Events(band, sustain, boundary_posteriors(band, costs, rhythm))
+    limits = np.array([earliest - before, latest + after, events.pinned_seconds]) - grams.CENTRE_SECONDS
+    band = band_of(*limits / grams.FRAME_SECONDS, frame_count=roll.shape[2])
+    sustain = _sustain_costs(band, grams.normalised(roll[SUSTAIN], 0.25), _templates(events))
+    costs = SUSTAIN_WEIGHT * (0.5 if solo else 1) * sustain + _onset_costs(band, roll[ONSET], events, solo)
+    rhythm = rhythm_of(events, rough, frame_seconds=grams.FRAME_SECONDS, freedom=FREEDOM)
+    return OnsetPosteriors(band, sustain, boundary_posteriors(band, costs, rhythm))
 
 
 def band_of(earliest: np.ndarray, latest: np.ndarray, pinned: np.ndarray, *, frame_count: int) -> Band:
@@ -55,28 +61,22 @@ def band_of(earliest: np.ndarray, latest: np.ndarray, pinned: np.ndarray, *, fra
     return Band(first, np.r_[0, np.cumsum(last.clip(first, frame_count - 1).astype(np.int64) - first + 1)])
 
 
-def spans(firsts: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """The ranges that start at `firsts`, end to end."""
-    ends = np.cumsum(counts)
-    return np.arange(ends[-1]) + np.repeat(firsts - ends + counts, counts)
-
-
-def attack_weights(events: np.ndarray) -> np.ndarray:
+def attack_weights(owners: np.ndarray) -> np.ndarray:
     """The notes of a chord are not independent witnesses."""
-    return np.bincount(events)[events] ** -CHORD_DISCOUNT
+    return np.bincount(owners)[owners] ** -CHORD_DISCOUNT
 
 
-def _templates(reading: Reading) -> np.ndarray:
+def _templates(events: ScoreEvents) -> np.ndarray:
     """What sounds from each event to the next, shaped (columns, events), each of unit length or less."""
-    quarters, ends = reading.quarters, reading.timeline.end_quarters
+    quarters, ends = events.quarters, events.timeline.end_quarters
     edges = np.r_[quarters, max(ends.max(), quarters[-1] + 1e-3)]
-    starts, ends = reading.note_events, np.interp(ends, edges, np.arange(len(edges)))
-    columns = reading.note_columns
-    roll = rolls.written_roll(columns, starts.astype(float), np.maximum(ends, starts), frame_count=len(edges))
+    starts, ends = events.note_events, np.interp(ends, edges, np.arange(len(edges)))
+    columns = events.note_columns
+    roll = grams.written_roll(columns, starts.astype(float), np.maximum(ends, starts), frame_count=len(edges))
     held = np.sqrt(roll[SUSTAIN, :, :-1])
-    held[columns, starts] += 0.5 * (columns != rolls.PERCUSSION)
+    held[columns, starts] += 0.5 * (columns != grams.PERCUSSION)
     # An event that is mostly a rest says little about its frames.
-    return rolls.normalised(held, 0.1) * np.minimum(2 * roll[SUSTAIN, :, :-1].max(axis=0), 1)
+    return grams.normalised(held, 0.1) * np.minimum(2 * roll[SUSTAIN, :, :-1].max(axis=0), 1)
 
 
 def _sustain_costs(band: Band, sustain: np.ndarray, templates: np.ndarray) -> np.ndarray:
@@ -88,15 +88,15 @@ def _sustain_costs(band: Band, sustain: np.ndarray, templates: np.ndarray) -> np
     )
 
 
-def _onset_costs(band: Band, onsets: np.ndarray, reading: Reading, solo: bool) -> np.ndarray:
+def _onset_costs(band: Band, onsets: np.ndarray, events: ScoreEvents, solo: bool) -> np.ndarray:
     """Each cell's cost for how clearly its event's pitches start there."""
-    events, columns, _ = reading.attacks
+    owners, columns, _ = events.attacks
     likely = onsets.copy()
     likely[:, 1:] += 0.3 * onsets[:, :-1]
     likely[:, :-1] += 0.3 * onsets[:, 1:]
     # A note may be wrong or missing. Where only one person plays, whatever starts is likely to be their next note.
-    likely += (0.1 if solo else 0.02) * onsets[: rolls.PERCUSSION].max(axis=0) + LEAST_LIKELIHOOD
-    widths = band.widths[events]
-    values = np.log(likely.ravel()[spans(columns * onsets.shape[1] + band.first[events], widths)])
-    values *= np.repeat(attack_weights(events).astype(np.float32), widths)
-    return -np.bincount(spans(band.offsets[events], widths), values, band.size)
+    likely += (0.1 if solo else 0.02) * onsets[: grams.PERCUSSION].max(axis=0) + LEAST_LIKELIHOOD
+    widths = band.widths[owners]
+    values = np.log(likely.ravel()[expand_ranges(columns * onsets.shape[1] + band.first[owners], widths)])
+    values *= np.repeat(attack_weights(owners).astype(np.float32), widths)
+    return -np.bincount(expand_ranges(band.offsets[owners], widths), values, band.size)

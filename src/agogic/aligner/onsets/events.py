@@ -1,39 +1,45 @@
-"""The events of a course, with a rough time for each."""
+"""The events of the played passages, with a rough time for each."""
 
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from agogic.aligner.course import Course
-from agogic.performance import roll as rolls
+from agogic.aligner.route.passages import PlayedPassages
+from agogic.performance import posteriorgram as grams
 from agogic.score.timeline import SAME_QUARTER, Timeline
 
 ROLL_STEP_QUARTERS = 0.04
 
 
+class Attacks(NamedTuple):
+    events: np.ndarray  # Of each attack, in order.
+    columns: np.ndarray  # Of each attack, in the posteriorgram.
+    of_notes: np.ndarray  # Each note's attack.
+
+
 @dataclass(frozen=True, eq=False)
-class Reading:
+class ScoreEvents:
     """An *event* is all the notes that start at one played position, and an *attack* all those of one pitch."""
 
     timeline: Timeline
     note_events: np.ndarray
     # For each event:
     quarters: np.ndarray  # Played.
-    keys: np.ndarray  # The transposition.
+    transpositions: np.ndarray  # In semitones.
     rough_seconds: np.ndarray  # Shaped (3, events): when the route is a little before it, at it, and a little after.
     pinned_seconds: np.ndarray  # An anchor's time, or NaN.
 
     @property
     def note_columns(self) -> np.ndarray:
-        return rolls.columns_of(self.timeline.pitches, self.keys[self.note_events])
+        return grams.columns_of(self.timeline.pitches, self.transpositions[self.note_events])
 
     @cached_property
-    def attacks(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each attack's event, each attack's column of the roll, and each note's attack."""
-        codes, note_attacks = np.unique(self.note_events * rolls.COLUMN_COUNT + self.note_columns, return_inverse=True)
-        return codes // rolls.COLUMN_COUNT, codes % rolls.COLUMN_COUNT, note_attacks
+    def attacks(self) -> Attacks:
+        codes, note_attacks = np.unique(self.note_events * grams.COLUMN_COUNT + self.note_columns, return_inverse=True)
+        return Attacks(codes // grams.COLUMN_COUNT, codes % grams.COLUMN_COUNT, note_attacks)
 
     @property
     def departures(self) -> tuple[np.ndarray, np.ndarray]:
@@ -50,13 +56,13 @@ class Reading:
         return [slice(start, stop) for start, stop in pairwise(edges)]
 
 
-def reading_of(course: Course, pins: dict[float, float]) -> Reading:
-    """`pins` has the anchors' times, by played position."""
-    note_quarters = _with_chords_rolled(course.timeline)
+def events_of(played: PlayedPassages) -> ScoreEvents:
+    pins = played.pins
+    note_quarters = _with_chords_rolled(played.timeline)
     quarters = np.union1d(note_quarters, list(pins))
-    around = np.searchsorted(course.quarters, quarters) + np.array([[-2], [0], [1], [2]])
-    around = around.clip(0, len(course.seconds) - 1)
-    rough, pinned = course.seconds[around[:3]], np.full(len(quarters), np.nan)
+    around = np.searchsorted(played.quarters, quarters) + np.array([[-2], [0], [1], [2]])
+    around = around.clip(0, len(played.seconds) - 1)
+    rough, pinned = played.seconds[around[:3]], np.full(len(quarters), np.nan)
     pinned[np.searchsorted(quarters, list(pins))] = list(pins.values())
     # An anchor that disagrees with the route draws the events near it along.
     unmoved = rough[1].copy()
@@ -64,8 +70,13 @@ def reading_of(course: Course, pins: dict[float, float]) -> Reading:
         shift = pinned[event] - unmoved[event]
         drawn = unmoved + shift * np.maximum(1 - np.abs(unmoved - unmoved[event]) / (1 + 3 * abs(shift)), 0)
         rough[0], rough[2] = np.minimum(rough[0], drawn), np.maximum(rough[2], drawn)
-    return Reading(
-        course.timeline, np.searchsorted(quarters, note_quarters), quarters, course.keys[around[3]], rough, pinned
+    return ScoreEvents(
+        played.timeline,
+        np.searchsorted(quarters, note_quarters),
+        quarters,
+        played.transpositions[around[3]],
+        rough,
+        pinned,
     )
 
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from agogic.aligner.heard import Heard
-from agogic.aligner.scouting import FINEST_POOLING, SCOUTING_CELLS, scouted
-from agogic.aligner.survey import Hearing, Search, Survey, Writing
+from agogic.aligner.evidence import Evidence
+from agogic.aligner.route.key_and_tempo import FINEST_POOLING, TRIAL_STATES, key_and_tempo
+from agogic.aligner.route.search import AudioFrames, RouteFit, RouteSearch, ScoreFrames
 from agogic.methods.base import Anchor
 from agogic.score.model import Score
 from agogic.search.route import Route
@@ -18,22 +18,22 @@ DEPARTURE_SHARE, DEPARTURE_PEAK = 0.25, 0.4
 MASKED_SHARE = 0.15
 
 
-def find_route(score: Score, heard: Heard, *, anchors: Sequence[Anchor] = (), may_leap: bool = True) -> Survey:
+def fit_route(score: Score, evidence: Evidence, *, anchors: Sequence[Anchor] = (), may_leap: bool = True) -> RouteFit:
     """Search the whole score in long frames, then near that route in short ones."""
-    search = scouted(score, heard, anchors, may_leap)
+    search = key_and_tempo(score, evidence, anchors, may_leap)
     # The pitch may drift further than the tuning was followed; a lone amateur's, a long way and note by note.
-    most_drift, slip_seconds = (9, 0.15) if heard.solo else (2, 0.8)
-    size = search.hearing.features.shape[2] * search.writing.grid.size
-    drift = min(int(SCOUTING_CELLS / size * (30 if heard.solo else 3)), most_drift)
-    lanes = search.keys[0] + np.arange(-drift, drift + 1)
-    guide = _plainest(replace(search, keys=lanes, slip_seconds=slip_seconds))
-    used = lanes[guide.route.lanes[guide.route.playing]] if guide.route.playing.any() else search.keys
+    most_drift, slip_seconds = (9, 0.15) if evidence.solo else (2, 0.8)
+    size = search.audio_frames.features.shape[2] * search.score_frames.grid.size
+    drift = min(int(TRIAL_STATES / size * (30 if evidence.solo else 3)), most_drift)
+    lanes = search.transpositions[0] + np.arange(-drift, drift + 1)
+    guide = _plainest(replace(search, transpositions=lanes, slip_seconds=slip_seconds))
+    used = lanes[guide.route.lanes[guide.route.playing]] if guide.route.playing.any() else search.transpositions
     return _plainest(
         replace(
             guide.search,
-            hearing=Hearing(heard.blurred_roll, FINEST_POOLING),
-            writing=Writing(score, FINEST_POOLING, guide.measured_stretch),
-            keys=np.arange(used.min(), used.max() + 1),
+            audio_frames=AudioFrames(evidence.blurred, FINEST_POOLING),
+            score_frames=ScoreFrames(score, FINEST_POOLING, guide.measured_stretch),
+            transpositions=np.arange(used.min(), used.max() + 1),
             # Among many keys chance is lower, which flatters the guide's match.
             match=min(guide.match, 1.2 * search.match),
             guide=guide,
@@ -41,7 +41,7 @@ def find_route(score: Score, heard: Heard, *, anchors: Sequence[Anchor] = (), ma
     )
 
 
-def _plainest(search: Search) -> Survey:
+def _plainest(search: RouteSearch) -> RouteFit:
     """The best route, less each departure that gains only a little at a time.
 
     A departure has a fixed price, so given long enough, a passage that is merely a little more alike would repay it.
@@ -56,13 +56,13 @@ def _plainest(search: Search) -> Survey:
     return found
 
 
-def _spliced(free: Survey, plain: Survey) -> Survey:
+def _spliced(free: RouteFit, plain: RouteFit) -> RouteFit:
     """Follow the plain route wherever, from parting to meeting again, it earns nearly as much as the free one."""
     one, other = free.route, plain.route
     apart = (one.positions != other.positions) | (one.playing != other.playing) | one.leapt
     edges = np.flatnonzero(np.diff(apart, prepend=False, append=False)).reshape(-1, 2)
     taken = np.zeros(len(apart), bool)
-    reach = round(2 / free.search.hearing.frame_seconds) + 1
+    reach = round(2 / free.search.audio_frames.frame_seconds) + 1
     moved = np.abs(np.subtract(*one.positions.take(np.arange(len(apart)) + np.array([[reach], [-reach]]), mode="clip")))
     idle = ~one.playing | (moved < reach / 2)  # Waiting, or lingering on one sound.
     for start, stop in edges:
@@ -80,4 +80,4 @@ def _spliced(free: Survey, plain: Survey) -> Survey:
         close = losses.sum() < DEPARTURE_SHARE * earned.sum() and worst < DEPARTURE_PEAK * free.search.match
         taken[start : stop + 1] = close and not pinned
     fields = (np.where(taken, theirs, ours) for ours, theirs in zip(one[1:], other[1:], strict=True))
-    return Survey(free.search, Route(one.gain, *fields))
+    return RouteFit(free.search, Route(one.gain, *fields))

@@ -2,20 +2,21 @@
 
 import numpy as np
 
-from agogic.aligner.rhythm import nearby, surprises
-from agogic.aligner.timed import Timed
+from agogic.aligner.checks.credence import credence_of
+from agogic.aligner.onsets import Onsets
+from agogic.aligner.onsets.rhythm import nearby
 
 
-def attack_confidence(timed: Timed) -> np.ndarray:
+def attack_confidence(onsets: Onsets) -> np.ndarray:
     """The posteriors know nothing of wrong notes, a wrong route or soft attacks, so signs of those weigh in too."""
-    reading, attacks = timed.reading, timed.attacks
-    events, log_clarity = reading.attacks[0], np.log(attacks.clarity + 0.003)
-    out_of_time = np.r_[np.abs(surprises(reading, attacks.event_seconds)).clip(max=1), 0]
+    attacks = onsets.attacks
+    events, log_clarity = onsets.events.attacks.events, np.log(attacks.clarity + 0.003)
+    out_of_time = np.r_[np.abs(onsets.surprises).clip(max=1), 0]
     # A logistic regression on piano, wind, string, sung and band recordings, and a few of the wrong piece.
     event_log_odds = (
         -1.42
-        + 0.24 * _log_odds(timed.events.share_near(attacks.event_seconds, 0.1))
-        + 0.18 * nearby(timed.credence, 8)
+        + 0.24 * _log_odds(onsets.certainty)
+        + 0.18 * nearby(credence_of(onsets), 8)
         - 2.45 * nearby(out_of_time, 4)
     )
     log_odds = (

@@ -5,15 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agogic.aligner.events import Events, attack_weights, band_of, spans
-from agogic.aligner.heard import Heard
-from agogic.aligner.reading import Reading
-from agogic.aligner.rhythm import measured_freedom, rhythm_of
+from agogic.aligner.evidence import Evidence
+from agogic.aligner.onsets.event_times import OnsetPosteriors, attack_weights, band_of
+from agogic.aligner.onsets.events import ScoreEvents
+from agogic.aligner.onsets.rhythm import measured_freedom, rhythm_of
 from agogic.audio.pitchgram import FRAME_SECONDS
-from agogic.performance import roll as rolls
-from agogic.performance.network import ONSET, SUSTAIN, Strips
+from agogic.performance import posteriorgram as grams
+from agogic.performance.network import COARSE_POOLING, ONSET, SUSTAIN, Strips
 from agogic.search.band import Band
 from agogic.search.hidden_tempo import boundary_posteriors, quantile_frames, share_near
+from agogic.search.ranges import expand_ranges
 
 REACH_FRAMES = 12  # How far an attack may lie from its event.
 SPREADS_FRAMES = np.geomspace(0.5, 4, 13)
@@ -26,7 +27,7 @@ RISE_KERNEL = np.sign(np.arange(REACH_FRAMES, -REACH_FRAMES - 1, -1, dtype=np.fl
 SLIP_ODDS = 0.7  # For each semitone.
 
 
-class Attacks(NamedTuple):
+class AttackTimes(NamedTuple):
     event_seconds: np.ndarray
     # For each attack:
     seconds: np.ndarray
@@ -35,32 +36,36 @@ class Attacks(NamedTuple):
     sharpness: np.ndarray  # The share of that which lies within 10 ms.
 
 
-def time_attacks(reading: Reading, heard: Heard, rough: Events) -> Attacks:
+def time_attacks(events: ScoreEvents, evidence: Evidence, rough: OnsetPosteriors) -> AttackTimes:
     low, middle, high = (rough.quantile_seconds(share) for share in (TAIL_SHARE, 0.5, 1 - TAIL_SHARE))
     earliest, latest = np.maximum(low - MARGIN_SECONDS, middle - 1), np.minimum(high + MARGIN_SECONDS, middle + 1)
     band = band_of(
-        *np.array([earliest, latest, reading.pinned_seconds]) / FRAME_SECONDS, frame_count=heard.fine_frame_count
+        *np.array([earliest, latest, events.pinned_seconds]) / FRAME_SECONDS,
+        frame_count=evidence.performance.frame_count * COARSE_POOLING,
     )
-    events, columns, _ = reading.attacks
-    widths = band.widths[events]
-    strips = Strips(columns + rolls.LOWEST_PITCH, band.first[events], widths).widened(REACH_FRAMES)
+    owners, columns, _ = events.attacks
+    widths = band.widths[owners]
+    strips = Strips(columns + grams.LOWEST_PITCH, band.first[owners], widths).widened(REACH_FRAMES)
     around = Band(strips.first_frames, strips.offsets)
-    if heard.solo:
-        onsets = likelihoods = _solo_onsets(heard, strips, reading, middle)
+    if evidence.solo:
+        onsets = likelihoods = _solo_onsets(evidence, strips, events, middle)
     else:
-        sustain, onsets = heard.closely(strips)
+        sustain, onsets = evidence.performance.detail.posteriors(strips)
         # Among other notes an onset may be masked, and yet the pitch is there after it and not before.
         likelihoods = onsets * np.exp(np.convolve(sustain, RISE_KERNEL, "same"))
     # The network is surer of the very frame than real sound allows.
     likelihoods = np.convolve(likelihoods, np.array([0.25, 0.5, 0.25], np.float32), "same") + LEAST_LIKELIHOOD
-    kernel = _spread_kernel(_measured_spread(around, likelihoods, events, middle / FRAME_SECONDS))
+    kernel = _spread_kernel(_measured_spread(around, likelihoods, owners, middle / FRAME_SECONDS))
 
     # The cells of each attack's strip that are its event's, and the same cells in the events' band.
-    inner, cells = spans(around.offsets[:-1] + REACH_FRAMES, widths), spans(band.offsets[events], widths)
+    inner, cells = (
+        expand_ranges(around.offsets[:-1] + REACH_FRAMES, widths),
+        expand_ranges(band.offsets[owners], widths),
+    )
     support = np.log(np.convolve(likelihoods, kernel, "same")[inner])
-    support *= np.repeat(attack_weights(events).astype(np.float32), widths)
+    support *= np.repeat(attack_weights(owners).astype(np.float32), widths)
     costs = SUSTAIN_WEIGHT * _sustain_costs(band, rough) - np.bincount(cells, support, band.size)
-    rhythm = rhythm_of(reading, middle, frame_seconds=FRAME_SECONDS, freedom=measured_freedom(reading, middle))
+    rhythm = rhythm_of(events, middle, frame_seconds=FRAME_SECONDS, freedom=measured_freedom(events, middle))
     event_posteriors = boundary_posteriors(band, costs, rhythm)
 
     # Each attack's own evidence, times where everything else puts it.
@@ -68,11 +73,11 @@ def time_attacks(reading: Reading, heard: Heard, rough: Events) -> Attacks:
     others[inner] = event_posteriors[cells] * np.exp(-support)
     posteriors = np.convolve(others, kernel, "same") * likelihoods
     event_frames = quantile_frames(band, event_posteriors, 0.5)
-    posteriors = posteriors * _own_side(around, columns, event_frames[events]) + 1e-200
+    posteriors = posteriors * _own_side(around, columns, event_frames[owners]) + 1e-200
     posteriors /= np.repeat(np.add.reduceat(posteriors, around.offsets[:-1]), strips.frame_counts)
     frames = quantile_frames(around, posteriors, 0.5)
     clarity, peak = (share_near(around, onsets.astype(float) + LEAST_LIKELIHOOD, frames, reach) for reach in (3, 1))
-    return Attacks(
+    return AttackTimes(
         event_frames * FRAME_SECONDS,
         frames * FRAME_SECONDS,
         share_near(around, posteriors, frames, 0.1 / FRAME_SECONDS),
@@ -92,17 +97,20 @@ def _own_side(around: Band, columns: np.ndarray, frames: np.ndarray) -> np.ndarr
     return ~((cells < low - 0.5) | (cells > high + 0.5))
 
 
-def _solo_onsets(heard: Heard, strips: Strips, reading: Reading, event_seconds: np.ndarray) -> np.ndarray:
+def _solo_onsets(evidence: Evidence, strips: Strips, events: ScoreEvents, event_seconds: np.ndarray) -> np.ndarray:
     """Listen for each note at the pitch that was really sung or played."""
-    events, columns, _ = reading.attacks
-    starts = (event_seconds / rolls.FRAME_SECONDS).astype(int).clip(0, heard.roll.shape[2] - 1)
-    stops = np.clip(np.r_[starts[1:], heard.roll.shape[2]], starts + 1, starts + 15)
-    sums = np.pad(np.cumsum(heard.roll[SUSTAIN, : rolls.PERCUSSION], axis=1), ((0, 0), (1, 0)))
+    owners, columns, _ = events.attacks
+    starts = (event_seconds / grams.FRAME_SECONDS).astype(int).clip(0, evidence.posteriorgram.shape[2] - 1)
+    stops = np.clip(np.r_[starts[1:], evidence.posteriorgram.shape[2]], starts + 1, starts + 15)
+    sums = np.pad(np.cumsum(evidence.posteriorgram[SUSTAIN, : grams.PERCUSSION], axis=1), ((0, 0), (1, 0)))
     held = (sums[:, stops] - sums[:, starts]) / (stops - starts)
     sides = (side(columns + SOLO_SLIPS[:, None]).astype(int).clip(0, len(held) - 1) for side in (np.floor, np.ceil))
-    fits = (sum(held[side, events] for side in sides) / 2 + 0.05) * SLIP_ODDS ** np.abs(SOLO_SLIPS[:, None])
-    slips = SOLO_SLIPS[fits.argmax(axis=0)] * (columns != rolls.PERCUSSION)
-    written, sung = (heard.closely(replace(strips, pitches=strips.pitches + slip))[ONSET] for slip in (0, slips))
+    fits = (sum(held[side, owners] for side in sides) / 2 + 0.05) * SLIP_ODDS ** np.abs(SOLO_SLIPS[:, None])
+    slips = SOLO_SLIPS[fits.argmax(axis=0)] * (columns != grams.PERCUSSION)
+    written, sung = (
+        evidence.performance.detail.posteriors(replace(strips, pitches=strips.pitches + slip))[ONSET]
+        for slip in (0, slips)
+    )
     return 0.7 * sung + 0.3 * written
 
 
@@ -112,14 +120,14 @@ def _spread_kernel(spread_frames: float) -> np.ndarray:
     return (kernel / kernel.sum()).astype(np.float32)
 
 
-def _measured_spread(around: Band, likelihoods: np.ndarray, events: np.ndarray, event_frames: np.ndarray) -> float:
+def _measured_spread(around: Band, likelihoods: np.ndarray, owners: np.ndarray, event_frames: np.ndarray) -> float:
     """The spread that best explains pairs of attacks in one chord."""
-    lower = np.flatnonzero(np.diff(events) == 0)
+    lower = np.flatnonzero(np.diff(owners) == 0)
     lower = lower[:: len(lower) // 600 + 1]
     if len(lower) < 10:
         return 1.5
     lags = np.arange(2 * REACH_FRAMES + 1)
-    starts = np.rint(event_frames[events[lower]]).astype(int) - around.first[lower] - REACH_FRAMES
+    starts = np.rint(event_frames[owners[lower]]).astype(int) - around.first[lower] - REACH_FRAMES
     windows = starts.clip(0, around.widths[lower] - len(lags))[:, None] + lags
     one, other = (likelihoods[around.offsets[attack, None] + windows] for attack in (lower, lower + 1))
 
@@ -132,9 +140,9 @@ def _measured_spread(around: Band, likelihoods: np.ndarray, events: np.ndarray, 
     return float(2.0 * max(SPREADS_FRAMES, key=fit))
 
 
-def _sustain_costs(band: Band, rough: Events) -> np.ndarray:
+def _sustain_costs(band: Band, rough: OnsetPosteriors) -> np.ndarray:
     """Those of the longer frames, interpolated."""
-    events = np.repeat(np.arange(len(band.first)), band.widths)
-    frames = (band.frames() + 0.5) * (FRAME_SECONDS / rolls.FRAME_SECONDS) - rough.band.first[events]
-    cells = rough.band.offsets[events] + frames.clip(0, rough.band.widths[events] - 1)
+    owners = np.repeat(np.arange(len(band.first)), band.widths)
+    frames = (band.frames() + 0.5) * (FRAME_SECONDS / grams.FRAME_SECONDS) - rough.band.first[owners]
+    cells = rough.band.offsets[owners] + frames.clip(0, rough.band.widths[owners] - 1)
     return np.interp(cells, np.arange(rough.band.size), rough.sustain_costs)

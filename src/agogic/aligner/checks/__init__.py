@@ -1,0 +1,1 @@
+"""The third stage: how far can the result be trusted?"""

@@ -1,0 +1,51 @@
+"""Where on the route each of the user's anchors lies."""
+
+from collections.abc import Sequence
+from typing import NoReturn
+
+import numpy as np
+
+from agogic.aligner.route.passages import PlayedPassages
+from agogic.errors import InputError
+from agogic.methods.base import Anchor
+from agogic.score.timeline import SAME_QUARTER
+
+NEAR_SECONDS = 6.0  # An anchor this close to the route corrects its timing, and one further off its form.
+SLIVER_SECONDS = 2.0
+
+
+def refuse_anchor(anchor: Anchor) -> NoReturn:
+    place = "that place" if anchor.pass_number is None else f"pass {anchor.pass_number} of that place"
+    raise InputError(f"{anchor.label}: no way through the score that fits the recording reaches {place} at that time")
+
+
+def pins_on(route: PlayedPassages | None, anchors: Sequence[Anchor]) -> dict[float, float]:
+    """Place the anchors in turn, up to the first that the route does not pass."""
+    pins: dict[float, float] = {}
+    if route is None:
+        return pins
+    timeline = route.timeline
+    starts, ends, departs = np.array(timeline.passages).T
+    barlines = timeline.score.barline_quarters
+    run_of_passage = np.cumsum(departs)
+    passage_of_frame = np.searchsorted(timeline.passage_quarters[1:-1], route.quarters, side="right")
+    for anchor in anchors:
+        measure = min(int(np.searchsorted(barlines, anchor.quarter + SAME_QUARTER)) - 1, len(barlines) - 2)
+        passes = np.cumsum((starts < barlines[measure + 1] - SAME_QUARTER) & (ends > barlines[measure] + SAME_QUARTER))
+        played = (timeline.passage_quarters[:-1] + anchor.quarter - starts).round(6)
+        fits = (starts - SAME_QUARTER <= anchor.quarter) & (anchor.quarter < ends - SAME_QUARTER)
+        fits &= (played > max(pins, default=-1)) & (passes == (anchor.pass_number or passes))
+        # The route may have arrived long before, and waited.
+        there = np.abs(np.interp(anchor.seconds, route.seconds, route.quarters) - played) < 1
+        errors = np.where(
+            fits, np.abs(np.interp(played, route.quarters, route.seconds) - anchor.seconds) * ~there, np.inf
+        )
+        best = errors.argmin()
+        # A leap there and straight back would meet any anchor.
+        run = route.seconds[run_of_passage[passage_of_frame] == run_of_passage[best]]
+        if errors[best] > NEAR_SECONDS or (departs.any() and np.ptp(np.r_[run, anchor.seconds]) < SLIVER_SECONDS):
+            break
+        # Onto the very position of a note, if it is one to within rounding.
+        nearest = timeline.start_quarters[np.abs(timeline.start_quarters - played[best]).argmin()]
+        pins[float(nearest if abs(nearest - played[best]) < 2e-3 else played[best])] = anchor.seconds
+    return pins

@@ -1,0 +1,60 @@
+"""A performance from sound: the networks listen to the recording's pitchgram."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from agogic.audio import pitchgram
+from agogic.audio.recording import Recording
+from agogic.performance.model import Performance
+from agogic.performance.network import COARSE_POOLING, ONSET, SUSTAIN, Network, Networks, Strips, shipped_networks
+from agogic.performance.posteriorgram import COLUMN_COUNT, LOWEST_PITCH, PERCUSSION
+from agogic.threads import one_blas_thread
+
+
+def listen(recording: Recording, networks: Networks | None = None) -> Performance:
+    """The recording must be at the pitchgram's rate. By default the networks are those that come with agogic."""
+    networks = networks or shipped_networks()
+    with one_blas_thread():
+        gram = pitchgram.pitchgram(recording.samples)
+        heard = _posteriorgram(pitchgram.pooled(gram.rows, COARSE_POOLING), networks.coarse)
+    tuning_cents = gram.tuning_cents[np.arange(heard.shape[2]) * COARSE_POOLING // pitchgram.BLOCK_FRAMES]
+    detail = _SoundDetail(gram.rows, networks.fine)
+    return Performance(recording.name, recording.seconds, heard, tuning_cents, detail, networks.fingerprint)
+
+
+@dataclass(frozen=True, eq=False)
+class _SoundDetail:
+    rows: np.ndarray  # The pitchgram's.
+    network: Network
+
+    def posteriors(self, strips: Strips) -> np.ndarray:
+        heard = self.network.listen(self.rows, strips)
+        unpitched = np.repeat(strips.pitches >= LOWEST_PITCH + PERCUSSION, strips.frame_counts)
+        if unpitched.any():
+            strokes = _percussiveness(self.rows, reach_frames=100)
+            heard[SUSTAIN, unpitched] = 0
+            heard[ONSET, unpitched] = 0.1 * strokes.take(strips.frames()[unpitched], mode="clip")
+        return heard
+
+    def levels(self, frames: np.ndarray) -> np.ndarray:
+        semitones = self.rows[pitchgram.LONG_ROW : pitchgram.SHORT_ROW : pitchgram.BINS_A_SEMITONE]
+        return semitones[:, frames.clip(0, self.rows.shape[1] - 1)] * np.float32(1 / pitchgram.RANGE_STEPS)
+
+
+def _posteriorgram(coarse_rows: np.ndarray, network: Network) -> np.ndarray:
+    frame_count = coarse_rows.shape[1]
+    strips = Strips(np.arange(PERCUSSION) + LOWEST_PITCH, np.zeros(PERCUSSION, int), np.full(PERCUSSION, frame_count))
+    heard = np.zeros((len(network.readout), COLUMN_COUNT, frame_count), np.float32)
+    heard[:, :PERCUSSION] = network.listen(coarse_rows, strips).reshape(len(heard), PERCUSSION, -1)
+    heard[ONSET, PERCUSSION] = _percussiveness(coarse_rows, reach_frames=25)
+    return heard
+
+
+def _percussiveness(rows: np.ndarray, *, reach_frames: int) -> np.ndarray:
+    """How much each frame looks like the start of a sound of no particular pitch, from 0 to 1."""
+    flux = rows[pitchgram.FLUX_ROW :].mean(axis=0, dtype=np.float32)
+    rise = np.maximum(flux - np.median(flux), 0)
+    nearby = sliding_window_view(np.pad(rise, reach_frames), 2 * reach_frames + 1).max(axis=1)
+    return (rise / np.maximum(nearby, 30)) ** 2

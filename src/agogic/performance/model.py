@@ -1,0 +1,37 @@
+"""A performance as the aligner takes it, whatever its source."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from agogic.audio.pitchgram import BIN_COUNT, BINS_A_SEMITONE
+from agogic.performance.network import Strips
+
+LEVEL_COUNT = BIN_COUNT // BINS_A_SEMITONE
+
+
+class Detail(Protocol):
+    """A closer look than the posteriorgram gives, made only where it is asked for. Its frames last 10 ms."""
+
+    def posteriors(self, strips: Strips) -> np.ndarray:
+        """Probabilities shaped (SUSTAIN or ONSET, the strips' frames end to end)."""
+
+    def levels(self, frames: np.ndarray) -> np.ndarray:
+        """Each semitone's level in these frames, from 0 to 1, shaped (LEVEL_COUNT, frames)."""
+
+
+@dataclass(frozen=True, eq=False)
+class Performance:
+    """What was played. Times count from its own start, which need not be that of a file."""
+
+    name: str  # For messages.
+    seconds: float
+    posteriorgram: np.ndarray  # Shaped (layers, COLUMN_COUNT, frames of 40 ms).
+    tuning_cents: np.ndarray  # Of the posteriorgram's pitches, for each frame.
+    detail: Detail
+    listener: str  # The fingerprint of the networks that heard it; empty if it was given as notes.
+
+    @property
+    def frame_count(self) -> int:
+        return self.posteriorgram.shape[2]
