@@ -10,8 +10,8 @@ from report import print_table
 
 import agogic
 from agogic.audio.recording import Recording
+from agogic.inputs.sources import Inputs
 from agogic.methods.base import Timing
-from agogic.result.inputs import Inputs
 from agogic.score.model import NOTE, Form, Measure, Part, Score, Syllable
 from agogic.score.timeline import unfold
 

@@ -4,8 +4,9 @@ import numpy as np
 
 from agogic.api import Alignment
 from agogic.audio.recording import Recording
+from agogic.files.checksums import describe_files
+from agogic.inputs.sources import Inputs
 from agogic.methods.base import Timing
-from agogic.result.inputs import Inputs
 from agogic.score.model import NOTE, Form, Measure, Part, Score
 from agogic.score.timeline import unfold
 
@@ -52,7 +53,7 @@ def alignment_of(timing, *, samples=None, start_seconds=0.0, score_path=None, au
     if samples is None:
         hum = 0.1 * np.sqrt(2) * np.sin(np.arange(20) * np.pi / 10)  # At -20 dB.
         samples = np.resize(hum.astype(np.float32), round((timing.knot_seconds[-1] + 1) * RATE_HZ))
-    inputs = Inputs.of(timing.timeline.score, score_path, audio_path)
+    inputs = Inputs(describe_files(score=score_path, audio=audio_path), held_score=timing.timeline.score)
     if audio_path is None:
         inputs.held_samples = (samples, RATE_HZ)
     return Alignment.from_timing(timing, Recording("take", samples, RATE_HZ, start_seconds), inputs, method="auto")

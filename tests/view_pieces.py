@@ -7,8 +7,9 @@ import numpy as np
 
 from agogic.api import Alignment
 from agogic.audio.decode import read_audio
+from agogic.files.checksums import describe_files
+from agogic.inputs.sources import Inputs
 from agogic.methods.base import Timing
-from agogic.result.inputs import Inputs
 from agogic.score.read import read_score
 from agogic.score.timeline import unfold
 
@@ -75,7 +76,6 @@ def perform(score_path, audio_path, *, quarter_seconds=0.5, passages=None, doubt
         file.writeframes((samples * 20_000).astype("<i2").tobytes())
     confidence = np.where(np.isin(score.notes["measure_index"][timeline.note_index], doubtful_measures), 0.2, 0.99)
     timing = Timing(timeline, onsets, knots, knot_seconds, confidence, unmatched_seconds=((0.0, 0.9),))
-    inputs = Inputs.of(score, score_path, audio_path)
-    inputs.start = start
+    inputs = Inputs(describe_files(score=score_path, audio=audio_path), start=start, held_score=score)
     recording = read_audio(audio_path, rate_hz=RATE_HZ, start_seconds=start or 0.0)
     return Alignment.from_timing(timing, recording, inputs, method="auto")

@@ -1,11 +1,10 @@
 """`align`, `load`, and the `Alignment` that can save and show itself."""
 
-import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from concurrent.futures import Future, wait
 from pathlib import Path
 from threading import Thread
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypeVar, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,26 +12,27 @@ from numpy.typing import ArrayLike
 from agogic import export
 from agogic.audio.recording import Recording
 from agogic.errors import InputError
+from agogic.files.checksums import describe_files, is_path
 from agogic.files.writing import PathLike
+from agogic.inputs.options import AlignOptions, checked_options
+from agogic.inputs.sources import SELECTION, Inputs, SourcedResult
 from agogic.methods import rate_hz, recipe
 from agogic.methods.base import Anchor, Progress, Request, Timing, no_progress
 from agogic.result import positions
 from agogic.result.build import build
-from agogic.result.inputs import Inputs, describe_files, is_path
-from agogic.result.model import Result
 from agogic.result.summary import summary
 
 Value = TypeVar("Value")
 
 
-class Alignment(Result):
+class Alignment(SourcedResult):
     """When each note, beat and measure was played: see `notes`, `beats` and `measures`."""
 
     @classmethod
     def from_timing(
         cls, timing: Timing, recording: Recording | None, inputs: Inputs, *, method: str, request: Request | None = None
     ) -> Self:
-        return build(cls, timing, recording, inputs, request or Request(method))
+        return cls(**vars(build(timing, recording, request or Request(method))), inputs=inputs)
 
     def save(self, path: PathLike, *more_paths: PathLike, by: str | None = None, sound: str = "clicks") -> None:
         """Write each file in the format that its ending names.
@@ -77,7 +77,7 @@ class Alignment(Result):
         return positions.position_at(self, np.asarray(seconds, dtype=float))[()]
 
     def summary(self) -> str:
-        return summary(self)
+        return summary(self, self.inputs.names)
 
     def plot(self, kind: str = "tempo", ax: Any = None, **options: Any) -> Any:
         """Draw "tempo", "spectrogram" or "path" on Matplotlib axes, and return them."""
@@ -99,17 +99,9 @@ def align(
     audio: PathLike | np.ndarray,
     *,
     sample_rate: float | None = None,
-    method: str | None = None,
-    model: PathLike | None = None,
     anchors: PathLike | None = None,
-    parts: Any = None,
-    measures: Any = None,
-    number: int | None = None,
-    start: float | None = None,
-    end: float | None = None,
-    force: bool = False,
-    settings: Mapping[str, str | float] | None = None,
     progress: Progress = no_progress,
+    **options: Unpack[AlignOptions],
 ) -> Alignment:
     """Find when each note of `score` was played in `audio`.
 
@@ -121,11 +113,12 @@ def align(
 
     Raises InputError for what cannot be used, and MismatchError if the recording is not this score, unless `force`.
     """
-    _check_stretch(start, end)
+    given = checked_options(options)
     if anchors is not None and not is_path(anchors):
         raise InputError("anchors: give the path of a CSV file with the columns measure, beat and seconds")
-    method = method or _default_method(model)
-    inputs = Inputs({}, number, parts, measures, start, end, held_samples=_samples(audio, sample_rate))
+    model = given["model"]
+    method = given["method"] or _default_method(model)
+    inputs = Inputs(**{name: given[name] for name in SELECTION}, held_samples=_samples(audio, sample_rate))
     # Starting Numba takes about as long as decoding, so the two run side by side.
     decoding = _in_background(inputs.read_audio, audio, rate_hz(method))
     written = inputs.read_score(score)
@@ -139,11 +132,13 @@ def align(
     recording = decoding.result()
     known: tuple[Anchor, ...] = ()
     if anchors is not None:
-        from agogic.anchors import read_anchors
+        from agogic.inputs.anchors import read_anchors
 
         known = read_anchors(anchors, written, recording.start_seconds, recording.start_seconds + recording.seconds)
     describing = _in_background(lambda: describe_files(score=score, audio=audio, anchors=anchors, model=model))
-    request = Request(method, None if model is None else Path(model), known, force, dict(settings or {}), progress)
+    request = Request(
+        method, None if model is None else Path(model), known, given["force"], given["settings"], progress
+    )
     timing = chosen.align(written, recording, request)
     inputs.files = describing.result()
     return Alignment.from_timing(timing, recording, inputs, method=method, request=request)
@@ -153,9 +148,9 @@ def load(path: PathLike, *, score: Any = None, audio: PathLike | None = None) ->
     """Open an alignment's JSON. `score` and `audio` say where its inputs are, if they have moved."""
     from agogic.export.document import read_json
 
-    alignment = read_json(Alignment, path)
-    alignment.inputs.relocate(score=score, audio=audio)
-    return alignment
+    result, inputs = read_json(path)
+    inputs.relocate(score=score, audio=audio)
+    return Alignment(**vars(result), inputs=inputs)
 
 
 def _default_method(model: PathLike | None) -> str:
@@ -164,14 +159,6 @@ def _default_method(model: PathLike | None) -> str:
     from agogic.methods.model import load_model
 
     return load_model(model).aligner
-
-
-def _check_stretch(start: float | None, end: float | None) -> None:
-    for name, seconds in (("start", start), ("end", end)):
-        if seconds is not None and not 0 <= seconds < math.inf:
-            raise InputError(f"{name}: {seconds} is not a time in the recording")
-    if end is not None and end <= (start or 0):
-        raise InputError(f"end: {end:g} s is not after the start, {start or 0:g} s")
 
 
 def _samples(audio: Any, sample_rate: float | None) -> tuple[np.ndarray, float] | None:

@@ -4,7 +4,7 @@ import pytest
 from made_results import scale_score
 
 from agogic import InputError, demo
-from agogic.anchors import read_anchors
+from agogic.inputs.anchors import read_anchors
 from agogic.score.read import read_score
 from agogic.score.select import select
 

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import agogic
+from agogic.result.written import note_index
 
 SAMPLE = Path(__file__).with_name("version1") / "song.json"
 ENDINGS = (".csv", ".mid", ".txt", ".sv.csv", ".match", ".timemap.json", ".vtt", ".lrc")
@@ -25,7 +26,7 @@ def test_version_1_opens_whole():
     assert alignment.doubtful == (("2", 1, 15, 17),)
     assert (alignment.inputs.start, alignment.options) == (12, {"force": True, "settings": {}})
     assert alignment.seconds_at(measure=1, beat=2, pass_number=2) == 20.5
-    assert alignment.note_index().tolist() == [0, 1, 2, 3, 0, 1]  # The score beside it is found, and its ids agree.
+    assert note_index(alignment, alignment.inputs.score()).tolist() == [0, 1, 2, 3, 0, 1]
 
 
 def test_saving_again_loses_nothing(tmp_path):

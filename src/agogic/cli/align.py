@@ -45,7 +45,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _check_lyrics(arguments: argparse.Namespace) -> None:
-    from agogic.result.inputs import Inputs
+    from agogic.inputs.sources import Inputs
 
     chosen = Inputs(number=arguments.number, parts=arguments.parts, measures=arguments.measures)
     if not chosen.read_score(arguments.score).lyrics:

@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 from agogic.errors import InputError
 from agogic.export import ENDINGS
+from agogic.inputs.options import AlignOptions, checked_options
 from agogic.methods import MODULES
 
 if TYPE_CHECKING:
     from agogic.api import Alignment
-
-_ALIGN_KEYWORDS = ("method", "model", "parts", "measures", "number", "start", "end", "force")
 
 
 def add_outputs(parser: argparse.ArgumentParser, *, without: str) -> None:
@@ -74,7 +73,7 @@ def add_align_options(parser: argparse.ArgumentParser) -> None:
 
 
 def align_keywords(arguments: argparse.Namespace) -> dict[str, Any]:
-    return {name: getattr(arguments, name) for name in _ALIGN_KEYWORDS} | {"settings": dict(arguments.settings)}
+    return checked_options({name: getattr(arguments, name) for name in AlignOptions.__annotations__})
 
 
 def add_results(parser: argparse.ArgumentParser, count: int | str = "+") -> None:
@@ -92,7 +91,7 @@ def add_results(parser: argparse.ArgumentParser, count: int | str = "+") -> None
 
 def load_results(arguments: argparse.Namespace) -> list["Alignment"]:
     from agogic.api import load
-    from agogic.result.inputs import describe_files
+    from agogic.files.checksums import describe_files
 
     results = [load(path, score=arguments.score) for path in arguments.results]
     if len(results) == len(arguments.audio) == 1:

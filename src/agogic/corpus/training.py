@@ -17,12 +17,13 @@ from agogic.corpus.resident import ATTEMPTS, Resident
 from agogic.corpus.training_files import Training, check_endings
 from agogic.corpus.workers import WorkerDiedError, Workers, check_choice, open_workers, run_all
 from agogic.errors import AgogicError, InputError
+from agogic.files.checksums import describe_files
 from agogic.files.reading import FilePath, checked_size
 from agogic.files.writing import check_output
+from agogic.inputs.sources import Inputs
 from agogic.methods import recipe
 from agogic.methods.base import Progress, Request, Timing, no_progress
 from agogic.methods.learning import SUPERVISED, Pair, Truth, learner
-from agogic.result.inputs import Inputs, describe_files
 
 TUNING_SHARE = 0.9  # Of the whole job.
 

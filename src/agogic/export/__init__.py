@@ -10,7 +10,7 @@ from agogic.errors import InputError
 from agogic.files.writing import PathLike, atomic_write, check_output, encode
 
 if TYPE_CHECKING:
-    from agogic.result import Result
+    from agogic.inputs.sources import SourcedResult
 
 # A longer ending comes before the shorter one that it ends with.
 ENDINGS = (
@@ -35,7 +35,7 @@ def check_outputs(paths: Sequence[PathLike], inputs: Iterable[PathLike | None] =
         ending_of(path)
 
 
-def save(result: "Result", paths: Sequence[PathLike], *, by: str | None = None, sound: str = "clicks") -> None:
+def save(result: "SourcedResult", paths: Sequence[PathLike], *, by: str | None = None, sound: str = "clicks") -> None:
     """Write every file or, if one cannot be made, none."""
     check_outputs(paths, result.inputs.paths)
     contents = {os.fspath(path): content(result, path, by=by, sound=sound) for path in paths}
@@ -46,7 +46,7 @@ def save(result: "Result", paths: Sequence[PathLike], *, by: str | None = None, 
             file.flush()  # A full disk must show before the first file takes its name.
 
 
-def content(result: "Result", path: PathLike, *, by: str | None = None, sound: str = "clicks") -> str | bytes:
+def content(result: "SourcedResult", path: PathLike, *, by: str | None = None, sound: str = "clicks") -> str | bytes:
     match ending_of(path):
         case ".csv":
             from agogic.export.tables import csv_text
@@ -55,7 +55,7 @@ def content(result: "Result", path: PathLike, *, by: str | None = None, sound: s
         case ".json":
             from agogic.export.document import json_text
 
-            return json_text(result, path)
+            return json_text(result, result.inputs, path)
         case ".sv.csv":
             from agogic.export.labels import sonic_visualiser_text
 
@@ -67,27 +67,27 @@ def content(result: "Result", path: PathLike, *, by: str | None = None, sound: s
         case ".mid" | ".midi":
             from agogic.export.midi import midi_bytes
 
-            return midi_bytes(result)
+            return midi_bytes(result, result.inputs.score())
         case ".match":
             from agogic.export.match import match_text
 
-            return match_text(result)
+            return match_text(result, result.inputs.score(), result.inputs.names)
         case ".timemap.json":
             from agogic.export.verovio_timemap import timemap_text
 
-            return timemap_text(result)
+            return timemap_text(result, result.inputs.score())
         case ".vtt":
             from agogic.export.lyrics import vtt_text
 
-            return vtt_text(result)
+            return vtt_text(result, result.inputs.score())
         case ".lrc":
             from agogic.export.lyrics import lrc_text
 
-            return lrc_text(result, word_times=by == "note")
+            return lrc_text(result, result.inputs.score(), word_times=by == "note")
         case ".wav":
             from agogic.export.sound import wav_bytes
 
-            return wav_bytes(result, by or "beat", sound)
+            return wav_bytes(result, result.inputs, by or "beat", sound)
         case ".html":
             from agogic.view.page import page_html
 

@@ -3,14 +3,15 @@
 import json
 import os
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from agogic.errors import InputError
+from agogic.files.checksums import InputFile
 from agogic.files.reading import read_bytes
 from agogic.files.writing import PathLike
-from agogic.result.inputs import InputFile, Inputs
+from agogic.inputs.sources import SELECTION, Inputs
 from agogic.result.model import NOTE_ROW, SPAN_ROW, Ambiguous, Doubtful, Pinned, Result, Unmatched, Unplayed
 from agogic.result.timemap import TimeMap
 from agogic.result.visits import MeasureVisits
@@ -33,7 +34,6 @@ _SCALARS = {
     "tuning_cents": float,
     "drift_cents": float,
 }
-_SELECTION = ("number", "parts", "measures", "start", "end")
 _SPANS: dict[str, Any] = {
     "anchors": Pinned,
     "unplayed": Unplayed,
@@ -43,25 +43,23 @@ _SPANS: dict[str, Any] = {
 }
 _TABLES = {"notes": NOTE_ROW, "beats": SPAN_ROW, "measures": SPAN_ROW}
 
-Kind = TypeVar("Kind", bound=Result)
 
-
-def json_text(result: Result, path: PathLike) -> str:
+def json_text(result: Result, inputs: Inputs, path: PathLike) -> str:
     """The inputs are named relative to the folder of `path`."""
     folder = Path(os.path.realpath(path)).parent
-    files = result.inputs.files
+    files = inputs.files
     document = {
         "format": FORMAT,
         "format_version": FORMAT_VERSION,
         "agogic_version": __version__,
         "inputs": {role: {"path": _relative(file.path, folder), "sha256": file.sha256} for role, file in files.items()},
-        "options": {name: getattr(result.inputs, name) for name in _SELECTION} | result.options,
+        "options": {name: getattr(inputs, name) for name in SELECTION} | result.options,
         **{name: getattr(result, name) for name in _SCALARS},
         "form": result.form,
         "confidence": None if np.isnan(result.confidence) else round(result.confidence, 3),
         **{name: [span._asdict() for span in getattr(result, name)] for name in _SPANS},
-        "passages": [passage._asdict() for passage in result.route.passages],
-        "written_measures": dict(zip(Measure._fields, zip(*result.route.measures, strict=True), strict=True)),
+        "passages": [passage._asdict() for passage in result.visits.passages],
+        "written_measures": dict(zip(Measure._fields, zip(*result.visits.measures, strict=True), strict=True)),
         "time_map": {"played_quarter": result.time_map.quarters, "seconds": result.time_map.seconds},
         "note_played_quarters": result.note_played_quarters,
         **{name: _columns(getattr(result, name)) for name in _TABLES},
@@ -71,7 +69,7 @@ def json_text(result: Result, path: PathLike) -> str:
     return "{\n" + ",\n".join(lines) + "\n}\n"
 
 
-def read_json(kind: type[Kind], path: PathLike) -> Kind:
+def read_json(path: PathLike) -> tuple[Result, Inputs]:
     try:
         document = json.loads(read_bytes(path, LARGEST_BYTES))
     except (ValueError, RecursionError) as error:
@@ -82,42 +80,42 @@ def read_json(kind: type[Kind], path: PathLike) -> Kind:
         if document["format_version"] > FORMAT_VERSION:
             raise InputError(f"{path}: written by a later agogic ({document['agogic_version']}); upgrade to open it")
         with np.errstate(all="raise"):
-            result = _result(kind, document, Path(os.path.realpath(path)))
+            result, inputs = _parse(document, Path(os.path.realpath(path)))
             _check(result)
-        return result
+        return result, inputs
     except KeyError as error:
         raise InputError(f"{path}: the alignment is damaged: it has no {error}") from error
     except (TypeError, ValueError, IndexError, AttributeError, ArithmeticError) as error:
         raise InputError(f"{path}: the alignment is damaged: {error}") from error
 
 
-def _result(kind: type[Kind], document: dict[str, Any], path: Path) -> Kind:
+def _parse(document: dict[str, Any], path: Path) -> tuple[Result, Inputs]:
     options = dict(document["options"])
     files = {
         role: InputFile(Path(os.path.realpath(path.parent / file["path"])), file["sha256"])
         for role, file in document["inputs"].items()
     }
-    inputs = Inputs(files, other_paths=[path], **{name: options.pop(name) for name in _SELECTION})
+    inputs = Inputs(files, other_paths=[path], **{name: options.pop(name) for name in SELECTION})
     written = zip(*(document["written_measures"][name] for name in Measure._fields), strict=True)
-    route = MeasureVisits([_record(Measure, row) for row in written], _records(Passage, document["passages"]))
+    visits = MeasureVisits([_record(Measure, row) for row in written], _records(Passage, document["passages"]))
     knots = np.array([document["time_map"]["played_quarter"], document["time_map"]["seconds"]], dtype=float)
     played_quarters = np.array(document["note_played_quarters"], dtype=float)
     fields: dict[str, Any] = {name: convert(document[name]) for name, convert in _SCALARS.items()}
     fields |= {name: _records(span, document[name]) for name, span in _SPANS.items()}
     fields |= {name: _table(document[name], dtype) for name, dtype in _TABLES.items()}
-    return kind(
+    result = Result(
         options=options,
-        inputs=inputs,
-        route=route,
+        visits=visits,
         time_map=TimeMap(*knots),
         note_played_quarters=played_quarters,
         **fields,
     )
+    return result, inputs
 
 
 def _check(result: Result) -> None:
     """What the outputs rely on."""
-    route, time_map = result.route, result.time_map
+    visits, time_map = result.visits, result.time_map
     tables = (result.notes, result.beats, result.measures)
     times: list[Any] = [table[name] for table in tables for name in ("seconds", "end_seconds")]
     times += [time_map.seconds, *result.unmatched, *(span[:2] for span in result.ambiguities)]
@@ -125,17 +123,17 @@ def _check(result: Result) -> None:
     if not (np.abs(np.concatenate(times)) < LATEST_SECONDS).all():
         raise ValueError("a time is missing or impossible")
     positions = [table[name] for table in tables for name in ("quarter", "beat")]
-    positions += [time_map.quarters, result.note_played_quarters, route.barline_quarters, route.passage_quarters]
-    if not (np.abs(np.concatenate([*positions, route.first_beats])) < FARTHEST_QUARTERS).all():
+    positions += [time_map.quarters, result.note_played_quarters, visits.barline_quarters, visits.passage_quarters]
+    if not (np.abs(np.concatenate([*positions, visits.first_beats])) < FARTHEST_QUARTERS).all():
         raise ValueError("a position is missing or impossible")
-    if not all(0 < number < FARTHEST_QUARTERS for m in route.measures for number in (m.beats, m.beat_unit)):
+    if not all(0 < number < FARTHEST_QUARTERS for m in visits.measures for number in (m.beats, m.beat_unit)):
         raise ValueError("a time signature is impossible")
     if not (len(time_map.seconds) and abs(result.transposition_semitones) + abs(result.tuning_cents) / 100 < 128):
         raise ValueError("the time map or the pitch is impossible")
     place = ["measure_index", "pass"]
     if (
         len(result.note_played_quarters) != len(result.notes)
-        or (route.visits["length_quarters"] < 0).any()
+        or (visits.rows["length_quarters"] < 0).any()
         or not np.array_equal(result.measure_visits()[place], result.measures[place])
     ):
         raise ValueError("its tables do not follow its passages")

@@ -31,7 +31,7 @@ class Grid:
         grid = cls()
         previous_index = None
         for row, spans in zip(result.measures, _spans_of_bars(result), strict=True):
-            measure = result.route.measures[row["measure_index"]]
+            measure = result.visits.measures[row["measure_index"]]
             waited = grid.wait_until(row["seconds"], measure.beats, measure.beat_unit)
             if waited or row["measure_index"] - 1 != previous_index:
                 grid.markers.append((grid.quarters[-1], f"bar {measure.number}{pass_text(row['pass'])}"))
@@ -69,14 +69,14 @@ class Grid:
 
 
 def _spans_of_bars(result: Result) -> list[list[tuple[float, float]]]:
-    route, rows = result.route, result.measures
-    visits = result.measure_visits()
-    lengths = np.array([_on_grid(length) for length in visits["length_quarters"].tolist()])
-    steps = np.array([_on_grid(step) for step in route.beat_lengths_quarters[visits["measure_index"]].tolist()])
+    visits, rows = result.visits, result.measures
+    visited = result.measure_visits()
+    lengths = np.array([_on_grid(length) for length in visited["length_quarters"].tolist()])
+    steps = np.array([_on_grid(step) for step in visits.beat_lengths_quarters[visited["measure_index"]].tolist()])
     bar, beat = spread(np.ones(len(rows), int), np.ceil(lengths / steps).astype(int))
     offsets = beat * steps[bar]
     starts, ends = rows["seconds"][bar], rows["end_seconds"][bar]
-    seconds = np.clip(result.time_map.start_seconds(visits["played_quarter"][bar] + offsets), starts, ends)
+    seconds = np.clip(result.time_map.start_seconds(visited["played_quarter"][bar] + offsets), starts, ends)
     uneven = np.isin(bar, bar[np.abs(starts + (ends - starts) * offsets / lengths[bar] - seconds) > STEADY_SECONDS])
     spans: list[list[tuple[float, float]]] = [[] for _ in rows]
     for index, step, end in zip(

@@ -4,15 +4,16 @@ from html import escape
 
 from agogic.export.verses import sung_lines
 from agogic.result.model import Result
+from agogic.score.model import Score
 from agogic.text import one_line
 
 CLEAR_SECONDS = 1.5  # LRC has no end times, so a longer rest gets an empty line.
 _NO_TAGS = str.maketrans("[]<>", "()\u2039\u203a")  # LRC cannot escape these.
 
 
-def vtt_text(result: Result) -> str:
+def vtt_text(result: Result, score: Score) -> str:
     """A cue for each line, with each syllable's time inside it."""
-    lines = sung_lines(result)
+    lines = sung_lines(result, score)
     cues = ["WEBVTT"]
     for line, following in zip(lines, [*lines[1:], None], strict=True):
         starts = [round(syllable.start_seconds * 1000) for syllable in line]
@@ -26,8 +27,8 @@ def vtt_text(result: Result) -> str:
     return "\n\n".join(cues) + "\n"
 
 
-def lrc_text(result: Result, *, word_times: bool) -> str:
-    lines = sung_lines(result)
+def lrc_text(result: Result, score: Score, *, word_times: bool) -> str:
+    lines = sung_lines(result, score)
     rows = [f"[ti:{one_line(result.title).translate(_NO_TAGS)}]"] if result.title else []
     for line, following in zip(lines, [*lines[1:], None], strict=True):
         text = ""

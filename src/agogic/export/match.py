@@ -1,6 +1,7 @@
 """The Vienna match file, version 1.0.0: the score as it was played, paired note by note with the performance."""
 
 import re
+from collections.abc import Mapping
 from fractions import Fraction
 from functools import cache
 from typing import NamedTuple
@@ -10,7 +11,8 @@ import numpy as np
 
 from agogic.result.model import Result
 from agogic.result.visits import NEAR_QUARTERS, MeasureVisits
-from agogic.score.model import UNPITCHED
+from agogic.result.written import written_notes
+from agogic.score.model import UNPITCHED, Score
 from agogic.text import one_line
 
 CLOCK_UNITS, CLOCK_MICROSECONDS = 480, 500_000
@@ -28,25 +30,25 @@ class Bars(NamedTuple):
     start_beats: np.ndarray
 
 
-def match_text(result: Result) -> str:
-    route, rows = result.route, result.notes
-    visits, index = route.visits, route.visits["measure_index"]
-    bars, beat_lengths = _bars(route), route.beat_lengths_quarters[index]
+def match_text(result: Result, score: Score, file_names: Mapping[str, str]) -> str:
+    visits, rows = result.visits, result.notes
+    visited, index = visits.rows, visits.rows["measure_index"]
+    bars, beat_lengths = _bars(visits), visits.beat_lengths_quarters[index]
 
     def beats_through(visit: np.ndarray, played_quarters: np.ndarray) -> np.ndarray:
-        return bars.start_beats[visit] + (played_quarters - visits["played_quarter"][visit]) / beat_lengths[visit]
+        return bars.start_beats[visit] + (played_quarters - visited["played_quarter"][visit]) / beat_lengths[visit]
 
-    notes = result.inputs.score().notes[result.note_index()]
+    notes = written_notes(result, score)
     visit = result.visit_index()
-    played = visits["played_quarter"][visit] + notes["quarter"] - visits["quarter"][visit]
+    played = visited["played_quarter"][visit] + notes["quarter"] - visited["quarter"][visit]
     lengths = notes["length_quarters"]
-    beats = route.beat(index[visit], notes["quarter"])
+    beats = visits.beat(index[visit], notes["quarter"])
     whole_beats = np.floor(beats + 1e-6)
-    last_visit = np.maximum(route.visit_at(played + lengths - 2 * NEAR_QUARTERS), visit)
+    last_visit = np.maximum(visits.visit_at(played + lengths - 2 * NEAR_QUARTERS), visit)
     onset_beats, end_beats = beats_through(visit, played), beats_through(last_visit, played + lengths)
     pitches = np.where(notes["pitch"] == UNPITCHED, notes["drum_key"], notes["pitch"])
     ticks_a_second = CLOCK_UNITS * 1e6 / CLOCK_MICROSECONDS
-    suffixes = [f"-{number}" for number in rows["pass"].tolist()] if visits["pass"].max() > 1 else [""] * len(rows)
+    suffixes = [f"-{number}" for number in rows["pass"].tolist()] if visited["pass"].max() > 1 else [""] * len(rows)
     columns = (
         [_name(note_id) + suffix for note_id, suffix in zip(rows["note_id"], suffixes, strict=True)],
         map(_spelling, pitches.tolist(), notes["alter"].tolist()),
@@ -67,14 +69,14 @@ def match_text(result: Result) -> str:
         notes["part"].tolist(),
     )
     line = "snote({},{},{}:{},{},{},{:.4f},{:.4f},[v{},staff{}{}])-note(n{},{},{},{},{},0,{})."
-    lines = [*_header(result), *_signatures(route, bars), *map(line.format, *columns)]
+    lines = [*_header(result, file_names), *_signatures(visits, bars), *map(line.format, *columns)]
     return "\n".join(lines) + "\n"
 
 
-def _bars(route: MeasureVisits) -> Bars:
-    index = route.visits["measure_index"]
-    first_beats = route.beat(index, route.visits["quarter"])
-    lengths = route.visits["length_quarters"] / route.beat_lengths_quarters[index]
+def _bars(visits: MeasureVisits) -> Bars:
+    index = visits.rows["measure_index"]
+    first_beats = visits.beat(index, visits.rows["quarter"])
+    lengths = visits.rows["length_quarters"] / visits.beat_lengths_quarters[index]
     # The halves of a split measure are one bar. Any other that is entered late starts with a rest.
     continues = np.r_[False, np.abs(first_beats[:-1] + lengths[:-1] - first_beats[1:]) < 1e-4]
     rests = np.where(continues, 0, first_beats - 1)
@@ -82,18 +84,17 @@ def _bars(route: MeasureVisits) -> Bars:
     late = first_beats[0] > 1
     if late:
         start_beats -= start_beats[0] + lengths[0]
-    printed = route.numbers[index[0]]
+    printed = visits.numbers[index[0]]
     first_number = int(printed) if re.fullmatch(r"[0-9]{1,6}", printed) else int(not late)
     return Bars(first_number - 1 + np.cumsum(~continues), first_beats, start_beats)
 
 
-def _header(result: Result) -> list[str]:
-    files = {role: file.path.name for role, file in result.inputs.files.items()}
+def _header(result: Result, file_names: Mapping[str, str]) -> list[str]:
     info = {
         "matchFileVersion": "1.0.0",
         "piece": result.title,
-        "scoreFileName": files.get("score"),
-        "audioFileName": files.get("audio"),
+        "scoreFileName": file_names.get("score"),
+        "audioFileName": file_names.get("audio"),
         "midiClockUnits": str(CLOCK_UNITS),
         "midiClockRate": str(CLOCK_MICROSECONDS),
     }
@@ -102,11 +103,11 @@ def _header(result: Result) -> list[str]:
     return [f"info({name},{' '.join(one_line(text).translate(plain).split())})." for name, text in info.items() if text]
 
 
-def _signatures(route: MeasureVisits, bars: Bars) -> list[str]:
+def _signatures(visits: MeasureVisits, bars: Bars) -> list[str]:
     lines = []
     current: dict[str, str] = {}
-    for visit, index in enumerate(route.visits["measure_index"].tolist()):
-        measure = route.measures[index]
+    for visit, index in enumerate(visits.rows["measure_index"].tolist()):
+        measure = visits.measures[index]
         key = KEYS[max(-7, min(measure.key_fifths, 7)) + 7]
         for name, value in (("keySignature", key), ("timeSignature", f"{measure.beats}/{measure.beat_unit}")):
             if current.get(name) != value:

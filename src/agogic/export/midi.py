@@ -7,7 +7,8 @@ import symusic
 
 from agogic.export.grid import Grid
 from agogic.result.model import Result
-from agogic.score.model import UNPITCHED
+from agogic.result.written import written_notes
+from agogic.score.model import UNPITCHED, Score
 from agogic.text import one_line
 
 TICK_SECONDS = 0.003  # So that rounding to a tick moves no note by over 1.5 ms.
@@ -16,8 +17,8 @@ RESOLUTIONS = (480, 960, 1920, 3840, 7680)  # Ticks a quarter.
 SNARE = 38
 
 
-def midi_bytes(result: Result) -> bytes:
-    score, grid = result.inputs.score(), Grid.of(result)
+def midi_bytes(result: Result, score: Score) -> bytes:
+    grid = Grid.of(result)
     microseconds, edge_seconds = _tempi(grid)
     with_notes = np.searchsorted(edge_seconds[1:-1], result.notes["seconds"], side="right")
     slowest_seconds = microseconds[with_notes].max() / 1e6
@@ -34,7 +35,7 @@ def midi_bytes(result: Result) -> bytes:
     for quarter, text in grid.markers:
         midi.markers.append(symusic.TextMeta(round(quarter * resolution), one_line(text)))
 
-    notes = score.notes[result.note_index()]
+    notes = written_notes(result, score)
     starts, ends = (
         np.interp(result.notes[name], edge_seconds, edge_ticks).round().astype(np.int32)
         for name in ("seconds", "end_seconds")

@@ -4,6 +4,7 @@ import numpy as np
 
 from agogic.errors import InputError
 from agogic.export.synthesizer import PEAK, gain, synthesize, wav_file
+from agogic.inputs.sources import Inputs
 from agogic.result.model import Result
 from agogic.score.model import UNPITCHED
 
@@ -13,10 +14,10 @@ CLICK_HZ, DOWNBEAT_HZ = 1500, 2250
 CLICK_PEAK = 0.35
 
 
-def wav_bytes(result: Result, by: str, sound: str) -> bytes:
+def wav_bytes(result: Result, inputs: Inputs, by: str, sound: str) -> bytes:
     if sound not in ("clicks", "score"):
         raise InputError(f"{sound}: no such sound; choose clicks or score")
-    samples = result.inputs.recording(RATE_HZ).samples
+    samples = inputs.recording(RATE_HZ).samples
     if sound == "score":
         score = _score(result, len(samples))
         return wav_file([samples, score], [[gain(samples), 0], [0, gain(score)]], rate_hz=RATE_HZ)

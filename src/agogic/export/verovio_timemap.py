@@ -8,14 +8,16 @@ from typing import Any
 import numpy as np
 
 from agogic.result.model import Result
+from agogic.result.written import tied_noteheads
+from agogic.score.model import Score
 
 
-def timemap_text(result: Result) -> str:
+def timemap_text(result: Result, score: Score) -> str:
     """A repeated note keeps its id, since the engraving has it once."""
     instants: dict[int, dict[str, Any]] = defaultdict(dict)
     notes = result.notes
     starts, ends = (_milliseconds(notes[name]) for name in ("seconds", "end_seconds"))
-    ties = _tied_on(result)
+    ties = _tied_on(result, score)
     rows = zip(notes["note_id"].tolist(), starts, ends, result.note_played_quarters.round(5).tolist(), strict=True)
     for row, (note_id, start, end, played) in enumerate(rows):
         instants[start].setdefault("qstamp", max(played, 0))
@@ -42,10 +44,10 @@ def _sound(instants: dict[int, dict[str, Any]], note_id: str, start: int, end: i
     instants[end].setdefault("off", []).append(note_id)
 
 
-def _tied_on(result: Result) -> dict[int, list[tuple[str, int, int]]]:
+def _tied_on(result: Result, score: Score) -> dict[int, list[tuple[str, int, int]]]:
     """By row: the id, start and end of each later notehead of a tie that the performance came through."""
     ties = defaultdict(list)
-    heads = result.tied_noteheads()
+    heads = tied_noteheads(result, score)
     ends = _milliseconds(result.notes["end_seconds"][heads["row"]])
     for head, start, end in zip(heads[["row", "note_id"]].tolist(), _milliseconds(heads["seconds"]), ends, strict=True):
         ties[head[0]].append((head[1], start, end))

@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from agogic.errors import InputError
+from agogic.result import written
 from agogic.result.model import Result
-from agogic.score.model import Syllable
+from agogic.score.model import Score, Syllable
 from agogic.text import one_line
 
 SHARED_SYLLABLES = 3  # So many in a row with no words of this verse are a refrain; fewer are another verse's extras.
@@ -24,9 +25,9 @@ class Sung(NamedTuple):
     text: str  # With a space after it if it ends a word.
 
 
-def sung_lines(result: Result) -> list[list[Sung]]:
+def sung_lines(result: Result, score: Score) -> list[list[Sung]]:
     lines: list[list[Sung]] = [[]]
-    syllables = _sung(result)
+    syllables = _sung(result, score)
     length = 0
     for syllable, following in zip(syllables, [*syllables[1:], None], strict=True):
         lines[-1].append(syllable)
@@ -46,10 +47,9 @@ def _ends_line(syllable: Sung, following: Sung, length: int) -> bool:
     return rest > 10 * BREATH_SECONDS or length > LONG_LINE or (pauses and length > SHORT_LINE)
 
 
-def _sung(result: Result) -> list[Sung]:
+def _sung(result: Result, score: Score) -> list[Sung]:
     """The syllables of the part that has most, each lasting through its melisma."""
-    score = result.inputs.score()
-    note_index = result.note_index()
+    note_index = written.note_index(result, score)
     verses_of: dict[int, Verses] = defaultdict(dict)
     for syllable in score.lyrics:
         verses_of[syllable.note_index][syllable.verse] = syllable
@@ -61,7 +61,7 @@ def _sung(result: Result) -> list[Sung]:
     worded = rows[has_words[rows]]
     verses = [verses_of[index] for index in note_index[worded].tolist()]
     times_through = _times_through(
-        result, np.array([index for index, verses in verses_of.items() if len(verses) > 1], int)
+        result, score, np.array([index for index, verses in verses_of.items() if len(verses) > 1], int)
     )
     chosen = dict(zip(worded.tolist(), _choose(verses, times_through[worded].tolist()), strict=True))
     sung: list[Sung] = []
@@ -73,19 +73,19 @@ def _sung(result: Result) -> list[Sung]:
     return sung
 
 
-def _times_through(result: Result, notes_with_verses: np.ndarray) -> np.ndarray:
+def _times_through(result: Result, score: Score, notes_with_verses: np.ndarray) -> np.ndarray:
     """Each note's pass, not counting the attempts at a verse that broke off."""
-    route, score = result.route, result.inputs.score()
+    visits = result.visits
     worded = np.unique([score.notes["quarter"][syllable.note_index] for syllable in score.lyrics])
     in_verses = np.isin(worded, score.notes["quarter"][notes_with_verses])
     counts: Counter[int] = Counter()
     sung_so_far: list[int] = []
     times = []
-    for passage_index, visits in groupby(route.visits[["passage_index", "measure_index"]].tolist(), lambda v: v[0]):
-        indices = [index for _, index in visits]
-        passage = route.passages[passage_index]
+    for passage_index, visited in groupby(visits.rows[["passage_index", "measure_index"]].tolist(), lambda v: v[0]):
+        indices = [index for _, index in visited]
+        passage = visits.passages[passage_index]
         if passage_index and passage.departs:
-            stopped = route.passages[passage_index - 1].end_quarter
+            stopped = visits.passages[passage_index - 1].end_quarter
             mid_verse = in_verses[np.searchsorted(worded, stopped - 1e-6) :][:SHARED_SYLLABLES].any()
             while mid_verse and sung_so_far and sung_so_far[-1] >= indices[0]:
                 undone = sung_so_far.pop()

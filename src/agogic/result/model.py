@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from agogic.errors import InputError
-from agogic.result.inputs import Inputs
 from agogic.result.timemap import TimeMap
 from agogic.result.visits import MeasureVisits
 
@@ -17,7 +16,6 @@ _TIMES = [("seconds", "f8"), ("end_seconds", "f8")]
 POSITION = np.dtype(_PLACE)
 NOTE_ROW = np.dtype([*_TIMES, ("pitch", "i2"), *_PLACE, ("part", "O"), ("note_id", "O"), ("confidence", "f8")])
 SPAN_ROW = np.dtype([*_TIMES, *_PLACE, ("confidence", "f8"), ("tempo", "f8"), ("loudness", "f8")])
-TIED_HEAD = np.dtype([("row", "i4"), ("note_id", "O"), ("seconds", "f8"), ("pass", "i4")])
 TABLES = {"note": "notes", "beat": "beats", "measure": "measures"}
 # Tables are rounded when they are made, so that every output of one result gives the same numbers.
 DECIMALS = {"seconds": 4, "end_seconds": 4, "quarter": 5, "beat": 5, "confidence": 3, "tempo": 2, "loudness": 1}
@@ -68,9 +66,8 @@ class Doubtful(NamedTuple):
 class Result:
     title: str
     method: str
-    options: dict[str, Any]  # `force`, and the method's `settings`. The others are in `inputs`.
+    options: dict[str, Any]  # `force`, and the method's `settings`.
     anchors: tuple[Pinned, ...]
-    inputs: Inputs
     start_seconds: float  # The stretch of the recording that was aligned.
     end_seconds: float
     # Structured arrays in time order. A missing number is NaN, and an unpitched note's pitch is -1.
@@ -78,7 +75,7 @@ class Result:
     beats: np.ndarray  # Of SPAN_ROW; tempo is in quarters a minute, and loudness in dB of full scale.
     measures: np.ndarray  # Of SPAN_ROW.
     note_played_quarters: np.ndarray  # For each row of `notes`; a grace note is just before its main note.
-    route: MeasureVisits
+    visits: MeasureVisits
     time_map: TimeMap
     transposition_semitones: int
     tuning_cents: float  # From A = 440 Hz, after the transposition.
@@ -90,7 +87,7 @@ class Result:
 
     @property
     def form(self) -> str:
-        return self.route.form
+        return self.visits.form
 
     @property
     def confidence(self) -> float:
@@ -103,41 +100,13 @@ class Result:
         return getattr(self, TABLES[by])
 
     def measure_visits(self) -> np.ndarray:
-        """For each row of `measures`, its row of `route.visits`."""
-        return self.route.visits[self.route.visit_at(self.note_played_quarters.min()) :][: len(self.measures)]
+        """For each row of `measures`, its row of `visits.rows`."""
+        return self.visits.rows[self.visits.visit_at(self.note_played_quarters.min()) :][: len(self.measures)]
 
     def visit_index(self) -> np.ndarray:
-        """For each row of `notes`, its place in `route.visits`."""
-        index = self.route.visit_at(self.note_played_quarters)
-        visits = self.route.visits[index]
+        """For each row of `notes`, its place in `visits.rows`."""
+        index = self.visits.visit_at(self.note_played_quarters)
+        visited = self.visits.rows[index]
         # A grace note may start in the measure before its own.
-        inside = (visits["measure_index"] == self.notes["measure_index"]) & (visits["pass"] == self.notes["pass"])
-        return np.minimum(index + ~inside, len(self.route.visits) - 1)
-
-    def tied_noteheads(self) -> np.ndarray:
-        """Of TIED_HEAD: each later notehead of a tie that the performance came through, in order within each row."""
-        score, route = self.inputs.score(), self.route
-        links = [
-            (row, note_id, quarters, score.tied_measures[note_id])
-            for row, note in enumerate(self.note_index().tolist())
-            for note_id, quarters in score.tied_noteheads.get(note, ())
-        ]
-        heads = np.array(links, [("row", "i4"), ("note_id", "O"), ("quarters", "f8"), ("measure_index", "i4")])
-        own = route.visits[self.visit_index()[heads["row"]]]
-        played = own["played_quarter"] + self.notes["quarter"][heads["row"]] - own["quarter"] + heads["quarters"]
-        visits = route.visits[route.visit_at(played)]
-        table = np.zeros(len(heads), TIED_HEAD)
-        table["row"], table["note_id"], table["pass"] = heads["row"], heads["note_id"], visits["pass"]
-        table["seconds"] = self.time_map.start_seconds(played)
-        # A note may be tied into both endings, of which a pass takes one; or the playing may break off first.
-        sounding = table["seconds"] < self.notes["end_seconds"][heads["row"]]
-        return table[sounding & (visits["measure_index"] == heads["measure_index"])]
-
-    def note_index(self) -> np.ndarray:
-        """For each row of `notes`, its place in the notes of `inputs.score()`."""
-        score = self.inputs.score()
-        places = {note_id: place for place, note_id in enumerate(score.note_ids)}
-        try:
-            return np.array([places[note_id] for note_id in self.notes["note_id"]])
-        except KeyError as error:
-            raise InputError(f"{score.name}: not the score that was aligned: it has no note {error}") from None
+        inside = (visited["measure_index"] == self.notes["measure_index"]) & (visited["pass"] == self.notes["pass"])
+        return np.minimum(index + ~inside, len(self.visits.rows) - 1)

@@ -9,11 +9,11 @@ from agogic.result.visits import NEAR_QUARTERS
 
 
 def seconds_at(result: Result, quarters: np.ndarray, passes: np.ndarray) -> np.ndarray:
-    played = result.route.played_quarters(quarters, passes)
+    played = result.visits.played_quarters(quarters, passes)
     seconds = result.time_map.start_seconds(played)
     # The very end of a passage belongs to the time before any break.
-    visits = result.route.visits[result.route.visit_at(played)]
-    at_end = np.abs(visits["quarter"] + played - visits["played_quarter"] - quarters) > NEAR_QUARTERS
+    visited = result.visits.rows[result.visits.visit_at(played)]
+    at_end = np.abs(visited["quarter"] + played - visited["played_quarter"] - quarters) > NEAR_QUARTERS
     seconds = np.where(at_end, result.time_map.end_seconds(played), seconds)
     return np.clip(seconds, result.start_seconds, result.end_seconds)
 
@@ -21,18 +21,18 @@ def seconds_at(result: Result, quarters: np.ndarray, passes: np.ndarray) -> np.n
 def quarters_of(result: Result, measures: np.ndarray, beats: np.ndarray) -> np.ndarray:
     """The written position of each beat of the measure with that printed number."""
     measures, beats = np.broadcast_arrays(measures, beats)
-    numbering = Numbering(result.route.measures)
+    numbering = Numbering(result.visits.measures)
     pairs = zip(measures.flat, beats.flat, strict=True)
     return np.reshape([numbering.quarter(str(n), beat, asker="seconds_at") for n, beat in pairs], measures.shape)
 
 
 def position_at(result: Result, seconds: np.ndarray) -> np.ndarray:
-    route = result.route
+    visits = result.visits
     played = result.time_map.played_quarters(seconds)
-    visit_index = route.visit_at(played)
-    visits = route.visits[visit_index]
+    visit_index = visits.visit_at(played)
+    visited = visits.rows[visit_index]
     table = np.zeros(seconds.shape, POSITION)
-    place(table, route, visit_index, visits["quarter"] + played - visits["played_quarter"])
+    place(table, visits, visit_index, visited["quarter"] + played - visited["played_quarter"])
     # In a break the position stands still, so it does not lead back to the same time.
     table[~(np.abs(result.time_map.start_seconds(played) - seconds) < 1e-3)] = (np.nan, "", -1, np.nan, 0)
     return table

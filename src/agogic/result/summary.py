@@ -1,7 +1,7 @@
 """An alignment in a few lines, for a person."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from agogic.methods import MODULES
 from agogic.result.model import Result
@@ -11,9 +11,9 @@ LISTED = 8
 STEADY_CENTS = 20
 
 
-def summary(result: Result) -> str:
+def summary(result: Result, file_names: Mapping[str, str]) -> str:
     notes, measures = result.notes, result.measures
-    names = [result.inputs.files[role].path.name for role in ("score", "audio") if role in result.inputs.files]
+    names = [file_names[role] for role in ("score", "audio") if role in file_names]
     played = _span(notes["seconds"][0], notes["end_seconds"].max())
     lines = {
         "Aligned": f"{_count(len(notes), 'note')} in {_count(len(measures), 'bar')}, {played}, by {result.method}",

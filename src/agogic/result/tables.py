@@ -26,7 +26,7 @@ class Clock(NamedTuple):
         return np.clip(seconds, self.start_seconds, self.end_seconds)
 
 
-def note_table(timing: Timing, route: MeasureVisits, clock: Clock) -> tuple[np.ndarray, np.ndarray]:
+def note_table(timing: Timing, visits: MeasureVisits, clock: Clock) -> tuple[np.ndarray, np.ndarray]:
     """The table, and the played position of each of its rows."""
     score = timing.timeline.score
     onsets = clock.clip(timing.onset_seconds + clock.start_seconds).round(DECIMALS["seconds"])
@@ -34,9 +34,9 @@ def note_table(timing: Timing, route: MeasureVisits, clock: Clock) -> tuple[np.n
     note_index, passage_index = timing.timeline.note_index[order], timing.timeline.passage_index[order]
     notes = score.notes[note_index]
     table = np.zeros(len(order), NOTE_ROW)
-    place(table, route, route.visit_in_passage(passage_index, notes["measure_index"]), notes["quarter"])
+    place(table, visits, visits.visit_in_passage(passage_index, notes["measure_index"]), notes["quarter"])
     table["seconds"] = onsets[order]
-    ends = clock.clip(clock.time_map.end_seconds(_end_quarters(timing, route)[order]))
+    ends = clock.clip(clock.time_map.end_seconds(_end_quarters(timing, visits)[order]))
     table["end_seconds"] = np.maximum(ends, table["seconds"] + SHORTEST_NOTE_SECONDS)
     table["pitch"] = notes["pitch"]
     table["part"] = np.array([part.name for part in score.parts], dtype=object)[notes["part"]]
@@ -46,37 +46,37 @@ def note_table(timing: Timing, route: MeasureVisits, clock: Clock) -> tuple[np.n
 
 
 def span_tables(
-    timing: Timing, route: MeasureVisits, clock: Clock, recording: Recording | None
+    timing: Timing, visits: MeasureVisits, clock: Clock, recording: Recording | None
 ) -> tuple[np.ndarray, np.ndarray]:
     """The beat and measure tables, from the first note's measure to the last note's end: rests beyond have no time."""
-    visits = route.visits
-    first, last = timing.timeline.start_quarters[0], _end_quarters(timing, route).max()
-    heard = np.arange(int(route.visit_at(first)), int(route.visit_at(last - 2 * NEAR_QUARTERS)) + 1)
-    index, starts = visits["measure_index"][heard], visits["quarter"][heard]
-    ends = starts + visits["length_quarters"][heard]
+    visited = visits.rows
+    first, last = timing.timeline.start_quarters[0], _end_quarters(timing, visits).max()
+    heard = np.arange(int(visits.visit_at(first)), int(visits.visit_at(last - 2 * NEAR_QUARTERS)) + 1)
+    index, starts = visited["measure_index"][heard], visited["quarter"][heard]
+    ends = starts + visited["length_quarters"][heard]
     level = _Level(recording) if recording else None
-    measures = _spans(timing, route, clock, level, heard, starts, ends)
+    measures = _spans(timing, visits, clock, level, heard, starts, ends)
 
     near = 1e-3  # Of a beat.
-    owner, beat = spread(*(np.ceil(route.beat(index, edge) - near).astype(int) for edge in (starts, ends)))
-    beat_starts = route.quarter(index[owner], beat)
-    beat_ends = np.minimum(route.quarter(index[owner], beat + 1), ends[owner])
-    played = beat_starts + (visits["played_quarter"][heard] - starts)[owner]
+    owner, beat = spread(*(np.ceil(visits.beat(index, edge) - near).astype(int) for edge in (starts, ends)))
+    beat_starts = visits.quarter(index[owner], beat)
+    beat_ends = np.minimum(visits.quarter(index[owner], beat + 1), ends[owner])
+    played = beat_starts + (visited["played_quarter"][heard] - starts)[owner]
     seconds = clock.time_map.start_seconds(played)
     kept = (played > first - NEAR_QUARTERS) | (seconds >= clock.start_seconds)
     kept &= (played < last - NEAR_QUARTERS) & (seconds <= clock.end_seconds)
-    beats = _spans(timing, route, clock, level, heard[owner[kept]], beat_starts[kept], beat_ends[kept])
+    beats = _spans(timing, visits, clock, level, heard[owner[kept]], beat_starts[kept], beat_ends[kept])
     return beats, measures
 
 
-def place(table: np.ndarray, route: MeasureVisits, visit_index: np.ndarray, quarters: np.ndarray) -> None:
+def place(table: np.ndarray, visits: MeasureVisits, visit_index: np.ndarray, quarters: np.ndarray) -> None:
     """Fill the columns that say where in the score each row is."""
-    index = route.visits["measure_index"][visit_index]
+    index = visits.rows["measure_index"][visit_index]
     table["quarter"] = quarters
-    table["measure"] = route.numbers[index]
+    table["measure"] = visits.numbers[index]
     table["measure_index"] = index
-    table["beat"] = route.beat(index, quarters)
-    table["pass"] = route.visits["pass"][visit_index]
+    table["beat"] = visits.beat(index, quarters)
+    table["pass"] = visits.rows["pass"][visit_index]
 
 
 def rounded(table: np.ndarray) -> np.ndarray:
@@ -101,7 +101,7 @@ class _Level:
 
 def _spans(
     timing: Timing,
-    route: MeasureVisits,
+    visits: MeasureVisits,
     clock: Clock,
     level: _Level | None,
     visit_index: np.ndarray,
@@ -109,8 +109,8 @@ def _spans(
     end_quarters: np.ndarray,
 ) -> np.ndarray:
     table = np.zeros(len(visit_index), SPAN_ROW)
-    place(table, route, visit_index, start_quarters)
-    to_played = (route.visits["played_quarter"] - route.visits["quarter"])[visit_index]
+    place(table, visits, visit_index, start_quarters)
+    to_played = (visits.rows["played_quarter"] - visits.rows["quarter"])[visit_index]
     starts, ends = start_quarters + to_played, end_quarters + to_played
     table["seconds"] = clock.clip(clock.time_map.start_seconds(starts))
     table["end_seconds"] = np.maximum(clock.clip(clock.time_map.end_seconds(ends)), table["seconds"])
@@ -132,11 +132,11 @@ def _confidence(timing: Timing, starts: np.ndarray, ends: np.ndarray) -> np.ndar
     return (totals[stop] - totals[first]) / (stop - first)
 
 
-def _end_quarters(timing: Timing, route: MeasureVisits) -> np.ndarray:
+def _end_quarters(timing: Timing, visits: MeasureVisits) -> np.ndarray:
     """A note holds across a repeat sign, but not across a cut or a restart."""
-    stops = route.passage_quarters[1:][[*(passage.departs for passage in route.passages[1:]), True]]
-    passage_stops = stops[np.searchsorted(stops, route.passage_quarters[1:])]
-    if route.passages[-1].end_quarter > route.barline_quarters[-1] - NEAR_QUARTERS:
+    stops = visits.passage_quarters[1:][[*(passage.departs for passage in visits.passages[1:]), True]]
+    passage_stops = stops[np.searchsorted(stops, visits.passage_quarters[1:])]
+    if visits.passages[-1].end_quarter > visits.barline_quarters[-1] - NEAR_QUARTERS:
         passage_stops[passage_stops == stops[-1]] = np.inf  # The last notes may outlast the last measure.
     return np.minimum(timing.timeline.end_quarters, passage_stops[timing.timeline.passage_index])
 

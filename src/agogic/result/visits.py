@@ -23,7 +23,7 @@ VISIT = np.dtype(
 
 
 class MeasureVisits:
-    """`visits` has a row for each time that a measure was played, wholly or in part, in played order."""
+    """`rows` has one for each time that a measure was played, wholly or in part, in played order."""
 
     def __init__(self, measures: Sequence[Measure], passages: Sequence[Passage]) -> None:
         self.measures = tuple(measures)
@@ -40,13 +40,13 @@ class MeasureVisits:
         passage_index, index = spread(self.first_measures, self.last_measures + 1)
         entered = np.maximum(self.barline_quarters[index], starts[passage_index])
         left = np.minimum(self.barline_quarters[index + 1], ends[passage_index])
-        self.visits = np.empty(len(index), VISIT)
-        self.visits["measure_index"] = index
-        self.visits["pass"] = _count_passes(index, entered, left)
-        self.visits["passage_index"] = passage_index
-        self.visits["quarter"] = entered
-        self.visits["length_quarters"] = left - entered
-        self.visits["played_quarter"] = entered + (self.passage_quarters[:-1] - starts)[passage_index]
+        self.rows = np.empty(len(index), VISIT)
+        self.rows["measure_index"] = index
+        self.rows["pass"] = _count_passes(index, entered, left)
+        self.rows["passage_index"] = passage_index
+        self.rows["quarter"] = entered
+        self.rows["length_quarters"] = left - entered
+        self.rows["played_quarter"] = entered + (self.passage_quarters[:-1] - starts)[passage_index]
 
     @property
     def form(self) -> str:
@@ -82,21 +82,19 @@ class MeasureVisits:
 
     def visit_in_passage(self, passage_index: np.ndarray, measure_index: np.ndarray) -> np.ndarray:
         first, last = self.first_measures[passage_index], self.last_measures[passage_index]
-        return (
-            np.searchsorted(self.visits["passage_index"], passage_index) + np.clip(measure_index, first, last) - first
-        )
+        return np.searchsorted(self.rows["passage_index"], passage_index) + np.clip(measure_index, first, last) - first
 
     def visit_at(self, played_quarters: np.ndarray) -> np.ndarray:
-        return np.searchsorted(self.visits["played_quarter"][1:], played_quarters + NEAR_QUARTERS)
+        return np.searchsorted(self.rows["played_quarter"][1:], played_quarters + NEAR_QUARTERS)
 
     def played_quarters(self, quarters: np.ndarray, passes: np.ndarray) -> np.ndarray:
         """Where written positions came on the given passes through their measures; NaN where they did not."""
         # With the passes laid end to end as copies of the score, visits do not overlap, and one search finds them.
         stride = self.barline_quarters[-1] + 1
-        starts = self.visits["pass"] * stride + self.visits["quarter"]
+        starts = self.rows["pass"] * stride + self.rows["quarter"]
         order = np.argsort(starts, kind="stable")
         found = np.searchsorted(starts[order][1:], passes * stride + quarters + NEAR_QUARTERS)
-        visits = self.visits[order[found]]
+        visits = self.rows[order[found]]
         offsets = quarters - visits["quarter"]
         inside = (offsets > -NEAR_QUARTERS) & (offsets < visits["length_quarters"] + NEAR_QUARTERS)
         return np.where(inside & (visits["pass"] == passes), visits["played_quarter"] + offsets, np.nan)

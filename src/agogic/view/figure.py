@@ -8,7 +8,7 @@ import matplotlib
 from matplotlib.figure import Figure
 from matplotlib.font_manager import get_font_names
 
-from agogic.result import Result
+from agogic.inputs.sources import SourcedResult
 from agogic.view import performances
 from agogic.view.plots import plain, plot, plot_spectrogram
 
@@ -28,7 +28,7 @@ FALLBACK_FONTS = ("Noto Sans CJK JP", "Arial Unicode MS", "Microsoft YaHei", "Yu
 UNDATED: dict[str, dict[str, Any]] = {".png": {}, ".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
 
 
-def figure_bytes(results: Sequence[Result], suffix: str, *, kind: str = "tempo", **options: Any) -> bytes:
+def figure_bytes(results: Sequence[SourcedResult], suffix: str, *, kind: str = "tempo", **options: Any) -> bytes:
     """A .png, .svg or .pdf file. Performances overlie each other, but for spectrograms, which are stacked."""
     results = performances.of_one_score(results)
     names, title = performances.names(results), performances.title(results[0])

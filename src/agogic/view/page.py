@@ -15,7 +15,7 @@ from string import Template
 import numpy as np
 
 from agogic.errors import InputError
-from agogic.result import Result
+from agogic.inputs.sources import SourcedResult
 from agogic.score.engraving import engraving_source
 from agogic.score.model import Score
 from agogic.score.readers.isolation import isolated
@@ -31,7 +31,7 @@ SCRIPTS = ("helpers", "corrections", "take", "player", "score", "timeline", "ove
 NOT_ENGRAVED = "This score could not be engraved, so it is shown as a piano roll."
 
 
-def page_html(results: Result | Sequence[Result], *, codec: sound.Codec = sound.AAC) -> str:
+def page_html(results: SourcedResult | Sequence[SourcedResult], *, codec: sound.Codec = sound.AAC) -> str:
     """The page for one performance, or for several of one score."""
     results = performances.of_one_score(results)
     scores = [result.inputs.score() for result in results]
@@ -45,7 +45,8 @@ def page_html(results: Result | Sequence[Result], *, codec: sound.Codec = sound.
         "measures": [measure.number for measure in scores[0].measures],
         "layouts": {width: [vars(system) for system in systems] for width, systems in sheet.layouts.items()},
         "takes": [
-            take_data(result, name, noteheads, sheet) | {"peaks": _text(peaks), "peaksHz": sound.PEAKS_HZ}
+            take_data(result, result.inputs.score(), name, noteheads, sheet)
+            | {"peaks": _text(peaks), "peaksHz": sound.PEAKS_HZ}
             for result, name, (_, peaks) in zip(results, performances.names(results), sounds, strict=True)
         ],
     }
@@ -74,7 +75,7 @@ def _noteheads(scores: Sequence[Score]) -> Noteheads:
     return {note_id: Notehead(number, index) for number, (note_id, index) in enumerate(measures.items())}
 
 
-def _sheet(result: Result, scores: Sequence[Score], noteheads: Noteheads) -> tuple[Sheet, str]:
+def _sheet(result: SourcedResult, scores: Sequence[Score], noteheads: Noteheads) -> tuple[Sheet, str]:
     """The score as it is best shown, and a notice if that is less than it should be."""
     inputs, notice = result.inputs, ""
     original = inputs.score_path() if "score" in inputs.files else inputs.held_source

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from agogic.errors import InputError
-from agogic.result import Result
+from agogic.inputs.sources import SourcedResult
 from agogic.result.summary import clock
 from agogic.text import one_line
 
-_DESCRIPTIONS: tuple[Callable[[Result, Path], str], ...] = (
+_DESCRIPTIONS: tuple[Callable[[SourcedResult, Path], str], ...] = (
     lambda result, audio: audio.stem,
     lambda result, audio: audio.name,
     lambda result, audio: f"{audio.parent.name}/{audio.stem}",
@@ -19,8 +19,8 @@ _DESCRIPTIONS: tuple[Callable[[Result, Path], str], ...] = (
 )
 
 
-def of_one_score(results: Result | Sequence[Result]) -> list[Result]:
-    results = [results] if isinstance(results, Result) else list(results)
+def of_one_score(results: SourcedResult | Sequence[SourcedResult]) -> list[SourcedResult]:
+    results = [results] if isinstance(results, SourcedResult) else list(results)
     if not results:
         raise InputError("there is no alignment to show")
     for name, result in zip(names(results), results, strict=True):
@@ -29,12 +29,12 @@ def of_one_score(results: Result | Sequence[Result]) -> list[Result]:
     return results
 
 
-def title(result: Result) -> str:
+def title(result: SourcedResult) -> str:
     score = result.inputs.files.get("score")
     return one_line(result.title or (score.path.stem if score else ""))
 
 
-def names(results: Sequence[Result]) -> list[str]:
+def names(results: Sequence[SourcedResult]) -> list[str]:
     """The shortest names that tell the performances apart."""
     if all("audio" in result.inputs.files for result in results):
         for describe in _DESCRIPTIONS:
@@ -50,6 +50,6 @@ def unbroken_runs(rows: np.ndarray) -> list[np.ndarray]:
     return [run for run in np.split(rows, np.flatnonzero(leaps) + 1) if len(run)]
 
 
-def _score_key(result: Result) -> object:
+def _score_key(result: SourcedResult) -> object:
     score = result.inputs.files.get("score")
-    return (score and score.sha256, result.inputs.number, result.route.measures)
+    return (score and score.sha256, result.inputs.number, result.visits.measures)

@@ -15,7 +15,7 @@ from matplotlib.typing import LineStyleType
 
 from agogic.audio.spectra import folded_spectra, pitch_bank
 from agogic.errors import InputError
-from agogic.result import Result
+from agogic.inputs.sources import SourcedResult
 from agogic.result.model import DOUBTFUL_CONFIDENCE
 from agogic.result.visits import MeasureVisits
 from agogic.score.model import UNPITCHED
@@ -35,7 +35,9 @@ MOST_FRAMES = 3000
 RANGE_DB = 55
 
 
-def plot(results: Result | Sequence[Result], *, kind: str = "tempo", ax: Axes | None = None, **options: Any) -> Axes:
+def plot(
+    results: SourcedResult | Sequence[SourcedResult], *, kind: str = "tempo", ax: Axes | None = None, **options: Any
+) -> Axes:
     """Any of the plots, by name."""
     kinds = {"tempo": plot_tempo, "spectrogram": plot_spectrogram, "path": plot_path}
     if kind not in kinds:
@@ -44,7 +46,7 @@ def plot(results: Result | Sequence[Result], *, kind: str = "tempo", ax: Axes | 
 
 
 def plot_tempo(
-    results: Result | Sequence[Result],
+    results: SourcedResult | Sequence[SourcedResult],
     *,
     ax: Axes | None = None,
     by: str = "measure",
@@ -61,7 +63,7 @@ def plot_tempo(
         every = -(-len(table) // MOST_MARKERS)
         marked = every == 1 or len(results) > 1  # On a lone curve, a few markers would seem to mean something.
         for run in performances.unbroken_runs(table):
-            bars = run["measure_index"] if by == "measure" else _bar_positions(result.route, run["quarter"])
+            bars = run["measure_index"] if by == "measure" else _bar_positions(result.visits, run["quarter"])
             changes = np.flatnonzero(np.diff(run["pass"])) + 1
             for first, stop in zip([0, *changes], [*changes, len(run)], strict=True):
                 joined = slice(max(first - 1, 0), stop)
@@ -76,7 +78,7 @@ def plot_tempo(
     passes = max(result.measures["pass"].max() for result in results)
     for name, dashes in PASS_STYLES[:passes] if passes > 1 else ():
         legend.notes[name] = Line2D([], [], color=GREY, linestyle=dashes)
-    _label_bars(ax.xaxis, results[0].route)
+    _label_bars(ax.xaxis, results[0].visits)
     ax.set_ylabel("Tempo (quarter notes a minute)")
     ax.margins(x=0.01, y=0.08)
     legend.draw(ax)
@@ -84,22 +86,22 @@ def plot_tempo(
 
 
 def plot_path(
-    results: Result | Sequence[Result], *, ax: Axes | None = None, labels: Sequence[str] | None = None
+    results: SourcedResult | Sequence[SourcedResult], *, ax: Axes | None = None, labels: Sequence[str] | None = None
 ) -> Axes:
     """The place in the written score against time. A repeat or a restart drops back, and a cut leaps ahead."""
     results = performances.of_one_score(results)
     ax = ax or _new_axes()
     legend = _Legend(results, labels)
     for result, style in zip(results, legend.styles, strict=True):
-        route, time_map = result.route, result.time_map
+        visits, time_map = result.visits, result.time_map
         for passage, start, end in zip(
-            route.passages, route.passage_quarters, route.passage_quarters[1:], strict=False
+            visits.passages, visits.passage_quarters, visits.passage_quarters[1:], strict=False
         ):
             inner = (time_map.quarters > start) & (time_map.quarters < end)
             edges = time_map.start_seconds(np.array(start)), time_map.end_seconds(np.array(end))
             seconds = np.r_[edges[0], time_map.seconds[inner], edges[1]].clip(result.start_seconds, result.end_seconds)
             quarters = np.r_[start, time_map.quarters[inner], end] + passage.start_quarter - start
-            ax.plot(seconds, _bar_positions(route, quarters), markevery=[0, -1], **style)
+            ax.plot(seconds, _bar_positions(visits, quarters), markevery=[0, -1], **style)
     if len(results) == 1:
         doubtful = [(span.start_seconds, span.end_seconds) for span in results[0].doubtful]
         shadings: dict[str, tuple[Sequence, dict[str, Any]]] = {
@@ -110,7 +112,7 @@ def plot_path(
             for start, end in spans:
                 ax.axvspan(start, end, linewidth=0, **shading)
                 legend.notes[name] = Patch(linewidth=0, **shading)
-    _label_bars(ax.yaxis, results[0].route)
+    _label_bars(ax.yaxis, results[0].visits)
     ax.set_xlabel("Time (s)")
     ax.margins(x=0.01, y=0.03)
     legend.draw(ax)
@@ -118,7 +120,11 @@ def plot_path(
 
 
 def plot_spectrogram(
-    results: Result | Sequence[Result], *, ax: Axes | None = None, start: float | None = None, end: float | None = None
+    results: SourcedResult | Sequence[SourcedResult],
+    *,
+    ax: Axes | None = None,
+    start: float | None = None,
+    end: float | None = None,
 ) -> Axes:
     """The notes, as outlines, over the recording's spectrum. `start` and `end` pick a stretch, in seconds."""
     result, *others = performances.of_one_score(results)
@@ -168,7 +174,7 @@ def plain(text: str) -> str:
 class _Legend:
     """A style for each performance, and the key to them and to any other marks."""
 
-    def __init__(self, results: Sequence[Result], labels: Sequence[str] | None) -> None:
+    def __init__(self, results: Sequence[SourcedResult], labels: Sequence[str] | None) -> None:
         if labels is not None and len(labels) != len(results):
             raise InputError(f"labels: {len(labels)} given, for {len(results)} alignments")
         self.labels = labels or (performances.names(results) if len(results) > 1 else [])
@@ -195,25 +201,25 @@ def _new_axes() -> Axes:
     return pyplot.subplots(figsize=(8, 3.5), layout="constrained")[1]
 
 
-def _bar_positions(route: MeasureVisits, quarters: np.ndarray) -> np.ndarray:
+def _bar_positions(visits: MeasureVisits, quarters: np.ndarray) -> np.ndarray:
     """Measure indices, with fractions for places inside a measure."""
-    return np.interp(quarters, route.barline_quarters, np.arange(len(route.barline_quarters)))
+    return np.interp(quarters, visits.barline_quarters, np.arange(len(visits.barline_quarters)))
 
 
 class _BarLocator(MaxNLocator):
     """Ticks at the measures whose printed numbers are round."""
 
-    def __init__(self, route: MeasureVisits) -> None:
+    def __init__(self, visits: MeasureVisits) -> None:
         super().__init__(nbins="auto", integer=True, steps=[1, 2, 4, 5, 10], min_n_ticks=1)
-        middle = len(route.numbers) // 2
-        self.shift = int(route.numbers[middle]) - middle if route.numbers[middle].isdecimal() else 0
+        middle = len(visits.numbers) // 2
+        self.shift = int(visits.numbers[middle]) - middle if visits.numbers[middle].isdecimal() else 0
 
     def tick_values(self, vmin: float, vmax: float) -> Any:
         return np.asarray(super().tick_values(vmin + self.shift, vmax + self.shift)) - self.shift
 
 
-def _label_bars(axis: Axis, route: MeasureVisits) -> None:
-    numbers = dict(enumerate(route.numbers))
-    axis.set_major_locator(_BarLocator(route))
+def _label_bars(axis: Axis, visits: MeasureVisits) -> None:
+    numbers = dict(enumerate(visits.numbers))
+    axis.set_major_locator(_BarLocator(visits))
     axis.set_major_formatter(FuncFormatter(lambda index, _: plain(numbers.get(index, ""))))
     axis.set_label_text("Bar")

@@ -8,26 +8,28 @@ import numpy as np
 from agogic.result import Result
 from agogic.result.model import DOUBTFUL_CONFIDENCE
 from agogic.result.visits import NEAR_QUARTERS, spread
+from agogic.result.written import tied_noteheads
+from agogic.score.model import Score
 from agogic.view.sheet import Noteheads, Sheet
 
 SHORTEST_LIGHT_SECONDS = 0.05  # Long enough to be seen.
 MOST_TEMPO_POINTS = 250  # With more beats than this, the curve goes by bar.
 
 
-def take_data(result: Result, name: str, noteheads: Noteheads, sheet: Sheet) -> dict[str, Any]:
-    route, measures = result.route, result.measures
-    visits = route.visits[route.visit_at(route.played_quarters(measures["quarter"], measures["pass"]))]
+def take_data(result: Result, score: Score, name: str, noteheads: Noteheads, sheet: Sheet) -> dict[str, Any]:
+    visits, measures = result.visits, result.measures
+    visited = visits.rows[visits.visit_at(visits.played_quarters(measures["quarter"], measures["pass"]))]
     return {
         "name": name,
         "summary": _summary(result, name),
         "anchorsFile": re.sub(r"[^\w.]+", "-", name).strip("-.") + ".anchors.csv",
         "startSeconds": result.start_seconds,
         "seconds": result.end_seconds - result.start_seconds,
-        "lights": _lights(result, noteheads, sheet),
-        "bars": _bars(result, visits),
+        "lights": _lights(result, score, noteheads, sheet),
+        "bars": _bars(result, visited),
         "beats": _local(result, result.beats["seconds"]),
         "knots": {"quarters": result.time_map.quarters.tolist(), "seconds": _local(result, result.time_map.seconds)},
-        "passages": _passages(result, visits),
+        "passages": _passages(result, visited),
         "doubtful": _doubtful(result),
         "unplayed": _unplayed_measures(result),
         "unmatched": [_local(result, np.array(span)) for span in result.unmatched],
@@ -49,14 +51,14 @@ def _summary(result: Result, name: str) -> str:
     return " \N{MIDDLE DOT} ".join(facts)
 
 
-def _bars(result: Result, visits: np.ndarray) -> list[dict[str, Any]]:
+def _bars(result: Result, visited: np.ndarray) -> list[dict[str, Any]]:
     rows = result.measures
     columns = {
         "measure": rows["measure_index"].tolist(),
         "pass": rows["pass"].tolist(),
         "beat": rows["beat"].tolist(),
         "quarter": rows["quarter"].tolist(),
-        "played": visits["played_quarter"].tolist(),
+        "played": visited["played_quarter"].tolist(),
         "start": _local(result, rows["seconds"]),
         "end": _local(result, rows["end_seconds"]),
         "tempo": np.nan_to_num(rows["tempo"]).tolist(),
@@ -65,17 +67,17 @@ def _bars(result: Result, visits: np.ndarray) -> list[dict[str, Any]]:
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
-def _passages(result: Result, visits: np.ndarray) -> list[dict[str, Any]]:
+def _passages(result: Result, visited: np.ndarray) -> list[dict[str, Any]]:
     """The form as played. Here and in `_doubtful`, `first` and `last` are rows of the measure table."""
-    leaps = np.abs(np.diff(visits["quarter"]) - visits["length_quarters"][:-1]) > NEAR_QUARTERS
+    leaps = np.abs(np.diff(visited["quarter"]) - visited["length_quarters"][:-1]) > NEAR_QUARTERS
     return [
         {
             "first": int(run[0]),
             "last": int(run[-1]),
             "name": "\N{EN DASH}".join(dict.fromkeys(result.measures["measure"][run[[0, -1]]])),
-            "departs": bool(run[0] and result.route.passages[visits["passage_index"][run[0]]].departs),
+            "departs": bool(run[0] and result.visits.passages[visited["passage_index"][run[0]]].departs),
         }
-        for run in np.split(np.arange(len(visits)), np.flatnonzero(leaps) + 1)
+        for run in np.split(np.arange(len(visited)), np.flatnonzero(leaps) + 1)
     ]
 
 
@@ -89,17 +91,17 @@ def _doubtful(result: Result) -> list[dict[str, int]]:
 def _unplayed_measures(result: Result) -> list[int]:
     """Those left out wholly. A measure of rests, or of parts that were not aligned, may have no row and not be one."""
     spans = np.array([(span.start_quarter, span.end_quarter) for span in result.unplayed]).reshape(-1, 2)
-    first, last = result.route.measure_range(*spans.T)
+    first, last = result.visits.measure_range(*spans.T)
     return np.setdiff1d(spread(first, last + 1)[1], result.measures["measure_index"]).tolist()
 
 
-def _lights(result: Result, noteheads: Noteheads, sheet: Sheet) -> dict[str, list]:
+def _lights(result: Result, score: Score, noteheads: Noteheads, sheet: Sheet) -> dict[str, list]:
     """When each notehead is lit, in order of start. Along a tie the light moves from one notehead to the next."""
     notes = result.notes
     heads = [noteheads[note_id].number for note_id in notes["note_id"]]
     starts, ends, passes = notes["seconds"].tolist(), notes["end_seconds"].tolist(), notes["pass"].tolist()
     latest: dict[int, int] = {}
-    for row, note_id, seconds, pass_number in result.tied_noteheads().tolist() if sheet.has_ties else ():
+    for row, note_id, seconds, pass_number in tied_noteheads(result, score).tolist() if sheet.has_ties else ():
         before = latest.get(row, row)
         if starts[before] < seconds < ends[before]:
             latest[row] = len(heads)
@@ -132,11 +134,11 @@ def _tempo(result: Result) -> dict[str, Any]:
 def _anchors(result: Result) -> list[dict[str, Any]]:
     rows = []
     for quarter, pass_number, seconds in result.anchors:
-        index = result.route.measure_index(np.array(quarter))
+        index = result.visits.measure_index(np.array(quarter))
         rows.append(
             {
                 "measure": int(index),
-                "beat": round(float(result.route.beat(index, np.array(quarter))), 5),
+                "beat": round(float(result.visits.beat(index, np.array(quarter))), 5),
                 "pass": pass_number,
                 "played": float(result.time_map.played_quarters(np.array(seconds))),
                 "seconds": seconds - result.start_seconds,

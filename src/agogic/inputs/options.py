@@ -1,0 +1,41 @@
+"""The options that `align` and `batch` share."""
+
+import math
+from collections.abc import Mapping
+from typing import Any, TypedDict
+
+from agogic.errors import InputError
+from agogic.files.writing import PathLike
+
+
+class AlignOptions(TypedDict, total=False):
+    """For annotating `**options: Unpack[AlignOptions]`."""
+
+    method: str | None
+    model: PathLike | None
+    parts: Any
+    measures: Any
+    number: int | None
+    start: float | None
+    end: float | None
+    force: bool
+    settings: Mapping[str, str | float] | None
+
+
+def checked_options(given: Mapping[str, Any]) -> dict[str, Any]:
+    """Every option by name, with its default where it was not given. An unknown name is a TypeError, as in any call."""
+    options: dict[str, Any] = dict.fromkeys(AlignOptions.__annotations__)
+    for name in given:
+        if name not in options:
+            raise TypeError(f"unexpected keyword argument {name!r}; the options are {', '.join(options)}")
+    options.update(given, force=bool(given.get("force")), settings=dict(given.get("settings") or {}))
+    check_stretch(options["start"], options["end"])
+    return options
+
+
+def check_stretch(start: float | None, end: float | None) -> None:
+    for name, seconds in (("start", start), ("end", end)):
+        if seconds is not None and not 0 <= seconds < math.inf:
+            raise InputError(f"{name}: {seconds} is not a time in the recording")
+    if end is not None and end <= (start or 0):
+        raise InputError(f"end: {end:g} s is not after the start, {start or 0:g} s")

@@ -1,0 +1,100 @@
+"""The files behind a result: found again when an output needs them, and checked."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from agogic.audio.recording import Recording
+from agogic.errors import InputError
+from agogic.files.checksums import InputFile, checksum, describe_files, is_path
+from agogic.result.model import Result
+from agogic.score.model import Score
+
+# The options that pick a part of the files.
+SELECTION = ("number", "parts", "measures", "start", "end")
+
+
+@dataclass(eq=False)
+class Inputs:
+    """The files by role (score, audio, anchors, model), and which part of them was aligned."""
+
+    files: dict[str, InputFile] = field(default_factory=dict)
+    number: int | None = None
+    parts: Any = None
+    measures: Any = None
+    start: float | None = None
+    end: float | None = None
+    other_paths: list[Path] = field(default_factory=list)  # Not to be written over either.
+    # What stands in for a file, or has been read from one already:
+    held_score: Score | None = None
+    held_source: Any = None  # A partitura or music21 score.
+    held_samples: tuple[np.ndarray, float] | None = None  # With their rate in Hz.
+
+    @property
+    def paths(self) -> list[Path]:
+        return [*(file.path for file in self.files.values()), *self.other_paths]
+
+    @property
+    def names(self) -> dict[str, str]:
+        """The files' names, by role."""
+        return {role: file.path.name for role, file in self.files.items()}
+
+    def score_path(self) -> Path:
+        return self._checked_path("score")
+
+    def score(self) -> Score:
+        """The parts and measures that were aligned."""
+        return self.held_score or self.read_score(self.score_path())
+
+    def recording(self, rate_hz: int) -> Recording:
+        """The stretch that was aligned."""
+        return self.read_audio(None if self.held_samples else self._checked_path("audio"), rate_hz)
+
+    def read_score(self, source: Any) -> Score:
+        from agogic.score.read import read_score
+
+        score = read_score(source, number=self.number)
+        if self.parts is not None or self.measures is not None:
+            from agogic.score.select import select
+
+            score = select(score, parts=self.parts, measures=self.measures)
+        self.held_score, self.held_source = score, None if is_path(source) else source
+        return score
+
+    def read_audio(self, path: Any, rate_hz: int) -> Recording:
+        from agogic.audio.decode import from_array, read_audio
+
+        start_seconds = self.start or 0.0
+        if self.held_samples:
+            return from_array(*self.held_samples, rate_hz=rate_hz, start_seconds=start_seconds, end_seconds=self.end)
+        return read_audio(path, rate_hz=rate_hz, start_seconds=start_seconds, end_seconds=self.end)
+
+    def relocate(self, *, score: Any = None, audio: Any = None) -> None:
+        """Look for the inputs elsewhere. A file must be the very one that was aligned, if that was a file."""
+        given = describe_files(score=score, audio=audio)
+        for role, file in given.items():
+            if role in self.files and file.sha256 != self.files[role].sha256:
+                raise InputError(f"{file.path}: not the {role} file that was aligned ({self.files[role].path.name})")
+        self.other_paths = self.paths
+        self.files |= given
+        if score is not None and not is_path(score):
+            self.read_score(score)
+
+    def _checked_path(self, role: str) -> Path:
+        if role not in self.files:
+            raise InputError(f"this output needs the {role} as a file, and none was aligned; give one with --{role}")
+        path, sha256 = self.files[role]
+        if not path.is_file():
+            raise InputError(f"{path}: the {role} file is no longer there; say where it is with --{role}")
+        if checksum(path) != sha256:
+            raise InputError(f"{path}: changed since it was aligned; align again, or give the original with --{role}")
+        return path
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SourcedResult(Result):
+    """A result together with its inputs, for the outputs that also need the score or the recording."""
+
+    inputs: Inputs
