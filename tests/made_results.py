@@ -1,5 +1,8 @@
 """Alignments made from a known timing, with no method involved."""
 
+from dataclasses import replace
+from itertools import compress, cycle
+
 import numpy as np
 
 from agogic.api import Alignment
@@ -7,7 +10,7 @@ from agogic.audio.recording import Recording
 from agogic.files.checksums import describe_files
 from agogic.inputs.sources import Inputs
 from agogic.methods.base import Timing
-from agogic.score.model import NOTE, Form, Measure, Part, Score
+from agogic.score.model import NOTE, ChordSymbol, Form, Measure, Part, Score, Slash
 from agogic.score.timeline import unfold
 
 RATE_HZ = 2000
@@ -57,3 +60,22 @@ def alignment_of(timing, *, samples=None, start_seconds=0.0, score_path=None, au
     if audio_path is None:
         inputs.held_samples = (samples, RATE_HZ)
     return Alignment.from_timing(timing, Recording("take", samples, RATE_HZ, start_seconds), inputs, method="auto")
+
+
+def chart_score(measure_count=8, *, tune_measures=(), **fields):
+    """C, F and G7 in turn, each for two bars, over a slash on every beat. Only `tune_measures` have notes."""
+    score = scale_score(measure_count, **fields)
+    kept = np.isin(score.notes["measure_index"], tune_measures)
+    harmonies = cycle([((0, 4, 7), None, "C"), ((5, 9, 0), None, "F"), ((7, 11, 2, 5), None, "G7")])
+    chords = [ChordSymbol(4.0 * bar, 8.0, bar, *next(harmonies), f"h{bar}") for bar in range(0, measure_count, 2)]
+    slashes = [Slash(float(beat), 1.0, beat // 4, 0, False, f"s{beat}") for beat in np.flatnonzero(~kept).tolist()]
+    note_ids = tuple(compress(score.note_ids, kept))
+    return replace(score, notes=score.notes[kept], note_ids=note_ids, chords=tuple(chords), slashes=tuple(slashes))
+
+
+def chart_timing(score, passages=None, *, doubtful_quarters=(), **options):
+    """Each beat that has no note is timed from the harmony."""
+    timing = timing_of(score, passages, **options)
+    beats = np.setdiff1d(np.arange(timing.timeline.passage_quarters[-1]), timing.timeline.start_quarters)
+    confidence = np.where(np.isin(beats, doubtful_quarters), 0.2, 0.8)
+    return replace(timing, confidence=np.ones(len(timing.onset_seconds)), chord_confidence=(beats, confidence))

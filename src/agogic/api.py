@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from agogic import export
 from agogic.audio.recording import Recording
-from agogic.errors import InputError
+from agogic.errors import InputError, MismatchError
 from agogic.files.checksums import describe_files, is_path
 from agogic.files.writing import PathLike
 from agogic.inputs.options import AlignOptions, checked_options
@@ -37,15 +37,16 @@ class Alignment(SourcedResult):
     def save(self, path: PathLike, *more_paths: PathLike, by: str | None = None, sound: str = "clicks") -> None:
         """Write each file in the format that its ending names.
 
-        `by` ("note", "beat" or "measure") picks the rows of tables and labels, and where a .wav clicks.
+        `by` ("note", "beat", "measure" or "chord") picks the rows of tables and labels, and where a .wav clicks.
         With `sound="score"`, a .wav has the synthesized score in its right channel instead of clicks.
         """
         export.save(self, (path, *more_paths), by=by, sound=sound)
 
-    def to_pandas(self, by: str = "note") -> Any:
-        """The note, beat or measure table as a DataFrame, in which an unpitched note's pitch is missing."""
+    def to_pandas(self, by: str | None = None) -> Any:
+        """The note, beat, measure or chord table as a DataFrame, in which an unpitched note's pitch is missing."""
         import pandas
 
+        by = by or self.default_table
         frame = pandas.DataFrame(self.table(by))
         if by == "note":
             frame["pitch"] = frame["pitch"].astype("Int16").mask(frame["pitch"] < 0)
@@ -86,7 +87,8 @@ class Alignment(SourcedResult):
         return plot([self], kind=kind, ax=ax, **options)
 
     def __repr__(self) -> str:
-        return f"<Alignment: {len(self.notes)} notes, {len(self.measures)} measures, by {self.method}>"
+        counts = f"{len(self.notes)} notes" if len(self.notes) else f"{len(self.chords)} chords"
+        return f"<Alignment: {counts}, {len(self.measures)} measures, by {self.method}>"
 
     def _repr_html_(self) -> str:
         from agogic.view.notebook import notebook_html
@@ -139,7 +141,10 @@ def align(
     request = Request(
         method, None if model is None else Path(model), known, given["force"], given["settings"], progress
     )
-    timing = chosen.align(written, recording, request)
+    try:
+        timing = chosen.align(written, recording, request)
+    except MismatchError as error:  # The wrong sound track, for one, seems to be the wrong piece.
+        raise MismatchError("; ".join([str(error), *recording.remarks])) from None
     inputs.files = describing.result()
     return Alignment.from_timing(timing, recording, inputs, method=method, request=request)
 

@@ -35,7 +35,8 @@ def test_saving_again_loses_nothing(tmp_path):
     for ending in ENDINGS:
         assert (tmp_path / f"a{ending}").read_bytes() == (tmp_path / f"b{ending}").read_bytes()
     before, after = (json.loads(path.read_text()) for path in (SAMPLE, tmp_path / "again.json"))
-    assert {name for name in before if before[name] != after[name]} <= {"inputs", "agogic_version"}
+    before["options"]["track"] = None
+    assert {name for name in before if before[name] != after[name]} <= {"inputs", "agogic_version", "format_version"}
 
 
 @pytest.mark.parametrize(
@@ -44,7 +45,7 @@ def test_saving_again_loses_nothing(tmp_path):
         ("seconds,pitch\n", "not an alignment's JSON"),
         ("[" * 100_000, "not an alignment's JSON"),
         ('[{"tstamp": 0}]', "not an alignment"),
-        ('{"format": "agogic alignment", "format_version": 2, "agogic_version": "9.0"}', r"later agogic \(9.0\)"),
+        ('{"format": "agogic alignment", "format_version": 3, "agogic_version": "9.0"}', r"later agogic \(9.0\)"),
         ('{"format": "agogic alignment", "format_version": 1}', "damaged: it has no 'options'"),
     ],
     ids=["csv", "deep", "timemap", "later", "cut"],

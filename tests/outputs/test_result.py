@@ -3,9 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from made_results import RATE_HZ, alignment_of, scale_score, timing_of
+from matplotlib.figure import Figure
 
 import agogic
 from agogic.methods.base import Ambiguity
+from agogic.score.model import Movement
 from agogic.score.timeline import Passage
 
 
@@ -43,7 +45,55 @@ def test_a_restart_is_another_pass_and_a_cut_has_no_rows(rough):
 
 def test_a_break_belongs_to_no_row(rough):
     assert rough.measures[["seconds", "end_seconds"]][2:4].tolist() == [(3, 4), (7, 8.5)]
-    assert set(rough.measures["tempo"]) == set(rough.beats["tempo"]) == {120}
+    assert set(rough.measures["tempo"]) == {120}
+    # No onset marks the end of the last beat before each break.
+    np.testing.assert_array_equal(rough.beats["tempo"], np.where(np.isin(range(16), [5, 10, 15]), np.nan, 120))
+
+
+def test_no_tempo_is_given_for_the_rests_before_the_first_note_or_after_the_last_onset():
+    score = scale_score(3)
+    score = replace(score, notes=score.notes[3:10], note_ids=score.note_ids[3:10])
+    score.notes["length_quarters"][-1] = 3
+    timing = timing_of(score, confidence=np.ones(7), lead_seconds=-1.3)
+    # The opening rests are squeezed into 0.2 s, and the last note is cut short by the end of the recording.
+    alignment = alignment_of(replace(timing, knot_seconds=timing.knot_seconds.clip(0, 3.3)))
+    np.testing.assert_array_equal(alignment.beats["tempo"], [np.nan] * 3 + [120] * 6 + [np.nan] * 3)
+    np.testing.assert_array_equal(alignment.beats["confidence"], [np.nan] * 3 + [1] * 9)
+    assert alignment.measures["tempo"].tolist() == [120] * 3
+    assert alignment.plot("tempo", Figure().subplots(), by="beat").get_ylim()[1] < 130
+
+
+def test_a_grace_note_before_the_first_beat_sets_no_tempo():
+    score = scale_score(2)
+    score = replace(score, notes=score.notes[3:], note_ids=score.note_ids[3:])
+    score.notes[["quarter", "length_quarters", "measure_index", "grace_rank"]][0] = (4, 0, 1, 1)
+    np.testing.assert_array_equal(alignment_of(timing_of(score)).measures["tempo"], [np.nan, 120])
+
+
+def test_drums_alone_have_no_key():
+    score = scale_score(1)
+    score.notes["pitch"] = -1
+    alignment = alignment_of(timing_of(score, transposition_semitones=3, tuning_cents=20, drift_cents=30))
+    assert (alignment.transposition_semitones, alignment.tuning_cents, alignment.drift_cents) == (0, 0, 0)
+    assert "Pitch" not in alignment.summary()
+
+
+def test_the_summary_names_the_movements_and_keeps_the_remarks(tmp_path):
+    movements = (Movement("I. Allegro", 0), Movement("II. Adagio", 4), Movement("", 8))
+    score = scale_score(12, movements=movements, remarks=("2 ossia notes were left out",))
+    numbered = tuple(measure._replace(number=str(index % 4 + 1)) for index, measure in enumerate(score.measures))
+    score = replace(score, measures=numbered)
+
+    def lines(*passages):
+        alignment_of(timing_of(score, passages)).save(tmp_path / "a.json")
+        return {line[2:16].strip(): line[16:] for line in agogic.load(tmp_path / "a.json").summary().splitlines()}
+
+    second = lines(Passage(16, 28))
+    assert (second["Movement"], second["Form"]) == ("II. Adagio", "1-3")
+    assert second["Not played"] == "I. Allegro, bar 4 of II. Adagio, movement 3 of 3"
+    assert second["Remark"] == "2 ossia notes were left out"
+    both = lines(Passage(0, 28))
+    assert (both["Movement"], both["Form"]) == ("I. Allegro at 0:01.0, II. Adagio at 0:09.0", "1-4, 1-3")
 
 
 def test_a_long_note_stops_where_the_playing_broke_off():
@@ -62,7 +112,7 @@ def test_going_on_later_in_the_same_measure_is_the_same_pass():
 def test_six_eight_has_six_beats_and_tempo_is_in_quarters():
     alignment = alignment_of(timing_of(scale_score(1, beats=6, beat_unit=8, pickup_quarters=1.0)))
     assert alignment.beats["beat"].tolist() == [5, 6, 1, 2, 3, 4, 5, 6]
-    assert set(alignment.beats["tempo"]) == {120}
+    assert set(alignment.beats["tempo"][:-1]) == {120}
 
 
 def test_rows_are_in_time_order_when_a_chord_is_spread_downwards():

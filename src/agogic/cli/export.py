@@ -31,5 +31,5 @@ def deliver(alignment: "Alignment", arguments: argparse.Namespace) -> None:
     from agogic.export.tables import csv_text
 
     # As bytes, so that it is the same UTF-8 as the file on any console.
-    sys.stdout.buffer.write(encode(csv_text(alignment, arguments.by or "note")))
+    sys.stdout.buffer.write(encode(csv_text(alignment, arguments.by)))
     sys.stdout.buffer.flush()

@@ -39,8 +39,8 @@ def add_outputs(parser: argparse.ArgumentParser, *, without: str) -> None:
 def add_by(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--by",
-        choices=("note", "beat", "measure"),
-        help="the rows of tables and labels (default: note), and where a .wav clicks (default: beat)",
+        choices=("note", "beat", "measure", "chord"),
+        help="the rows of tables and labels (default: note; beat for a chord chart), and the clicks (default: beat)",
     )
 
 
@@ -65,6 +65,7 @@ def add_align_options(parser: argparse.ArgumentParser) -> None:
     piece.add_argument("--number", type=int, metavar="N", help="which tune of a file that holds several")
     piece.add_argument("--start", type=seconds, metavar="SECONDS", help="skip the recording before this time")
     piece.add_argument("--end", type=seconds, metavar="SECONDS", help="and after this; times stay the whole file's")
+    piece.add_argument("--track", type=int, metavar="N", help="which sound track, from 1, of a file that has several")
     how = parser.add_argument_group("how to align")
     how.add_argument("--method", choices=MODULES, metavar="NAME", help=f"{', '.join(MODULES)} (default: auto)")
     how.add_argument("--model", type=Path, metavar="FILE", help="a model from agogic train; it picks its own method")

@@ -51,7 +51,7 @@ def content(result: "SourcedResult", path: PathLike, *, by: str | None = None, s
         case ".csv":
             from agogic.export.tables import csv_text
 
-            return csv_text(result, by or "note")
+            return csv_text(result, by)
         case ".json":
             from agogic.export.document import json_text
 
@@ -59,11 +59,11 @@ def content(result: "SourcedResult", path: PathLike, *, by: str | None = None, s
         case ".sv.csv":
             from agogic.export.labels import sonic_visualiser_text
 
-            return sonic_visualiser_text(result, by or "note")
+            return sonic_visualiser_text(result, by or result.default_table)
         case ".txt":
             from agogic.export.labels import audacity_text
 
-            return audacity_text(result, by or "note")
+            return audacity_text(result, by or result.default_table)
         case ".mid" | ".midi":
             from agogic.export.midi import midi_bytes
 

@@ -12,15 +12,15 @@ from agogic.files.checksums import InputFile
 from agogic.files.reading import read_bytes
 from agogic.files.writing import PathLike
 from agogic.inputs.sources import SELECTION, Inputs
-from agogic.result.model import NOTE_ROW, SPAN_ROW, Ambiguous, Doubtful, Pinned, Result, Unmatched, Unplayed
+from agogic.result.model import CHORD_ROW, NOTE_ROW, SPAN_ROW, Ambiguous, Doubtful, Pinned, Result, Unmatched, Unplayed
 from agogic.result.timemap import TimeMap
 from agogic.result.visits import MeasureVisits
-from agogic.score.model import UNPITCHED, Measure
+from agogic.score.model import UNPITCHED, Measure, Movement
 from agogic.score.timeline import Passage
 from agogic.version import __version__
 
 FORMAT = "agogic alignment"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 LARGEST_BYTES = 1_000_000_000
 LATEST_SECONDS = 1e6
 FARTHEST_QUARTERS = 1e9
@@ -41,7 +41,7 @@ _SPANS: dict[str, Any] = {
     "ambiguities": Ambiguous,
     "doubtful": Doubtful,
 }
-_TABLES = {"notes": NOTE_ROW, "beats": SPAN_ROW, "measures": SPAN_ROW}
+_TABLES = {"notes": NOTE_ROW, "beats": SPAN_ROW, "measures": SPAN_ROW, "chords": CHORD_ROW}
 
 
 def json_text(result: Result, inputs: Inputs, path: PathLike) -> str:
@@ -58,6 +58,8 @@ def json_text(result: Result, inputs: Inputs, path: PathLike) -> str:
         "form": result.form,
         "confidence": None if np.isnan(result.confidence) else round(result.confidence, 3),
         **{name: [span._asdict() for span in getattr(result, name)] for name in _SPANS},
+        "remarks": result.remarks,
+        "movements": [movement._asdict() for movement in result.visits.movements],
         "passages": [passage._asdict() for passage in result.visits.passages],
         "written_measures": dict(zip(Measure._fields, zip(*result.visits.measures, strict=True), strict=True)),
         "time_map": {"played_quarter": result.time_map.quarters, "seconds": result.time_map.seconds},
@@ -80,13 +82,22 @@ def read_json(path: PathLike) -> tuple[Result, Inputs]:
         if document["format_version"] > FORMAT_VERSION:
             raise InputError(f"{path}: written by a later agogic ({document['agogic_version']}); upgrade to open it")
         with np.errstate(all="raise"):
-            result, inputs = _parse(document, Path(os.path.realpath(path)))
+            result, inputs = _parse(_migrated(document), Path(os.path.realpath(path)))
             _check(result)
         return result, inputs
     except KeyError as error:
         raise InputError(f"{path}: the alignment is damaged: it has no {error}") from error
     except (TypeError, ValueError, IndexError, AttributeError, ArithmeticError) as error:
         raise InputError(f"{path}: the alignment is damaged: {error}") from error
+
+
+def _migrated(document: dict[str, Any]) -> dict[str, Any]:
+    """Version 2 only added fields."""
+    if document["format_version"] > 1:
+        return document
+    no_chords = _columns(np.zeros(0, CHORD_ROW))
+    options = {"track": None, **document["options"]}
+    return document | {"options": options, "remarks": [], "movements": [], "chords": no_chords}
 
 
 def _parse(document: dict[str, Any], path: Path) -> tuple[Result, Inputs]:
@@ -97,7 +108,11 @@ def _parse(document: dict[str, Any], path: Path) -> tuple[Result, Inputs]:
     }
     inputs = Inputs(files, other_paths=[path], **{name: options.pop(name) for name in SELECTION})
     written = zip(*(document["written_measures"][name] for name in Measure._fields), strict=True)
-    visits = MeasureVisits([_record(Measure, row) for row in written], _records(Passage, document["passages"]))
+    visits = MeasureVisits(
+        [_record(Measure, row) for row in written],
+        _records(Passage, document["passages"]),
+        _records(Movement, document["movements"]),
+    )
     knots = np.array([document["time_map"]["played_quarter"], document["time_map"]["seconds"]], dtype=float)
     played_quarters = np.array(document["note_played_quarters"], dtype=float)
     fields: dict[str, Any] = {name: convert(document[name]) for name, convert in _SCALARS.items()}
@@ -108,6 +123,7 @@ def _parse(document: dict[str, Any], path: Path) -> tuple[Result, Inputs]:
         visits=visits,
         time_map=TimeMap(*knots),
         note_played_quarters=played_quarters,
+        remarks=tuple(map(str, document["remarks"])),
         **fields,
     )
     return result, inputs
@@ -116,7 +132,7 @@ def _parse(document: dict[str, Any], path: Path) -> tuple[Result, Inputs]:
 def _check(result: Result) -> None:
     """What the outputs rely on."""
     visits, time_map = result.visits, result.time_map
-    tables = (result.notes, result.beats, result.measures)
+    tables = (result.notes, result.chords, result.beats, result.measures)
     times: list[Any] = [table[name] for table in tables for name in ("seconds", "end_seconds")]
     times += [time_map.seconds, *result.unmatched, *(span[:2] for span in result.ambiguities)]
     times += [(result.start_seconds, result.end_seconds), *(span[2:] for span in result.doubtful)]
@@ -130,6 +146,8 @@ def _check(result: Result) -> None:
         raise ValueError("a time signature is impossible")
     if not (len(time_map.seconds) and abs(result.transposition_semitones) + abs(result.tuning_cents) / 100 < 128):
         raise ValueError("the time map or the pitch is impossible")
+    if not all(0 <= movement.first_measure_index < len(visits.measures) for movement in visits.movements):
+        raise ValueError("a movement starts outside the score")
     place = ["measure_index", "pass"]
     if (
         len(result.note_played_quarters) != len(result.notes)

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from agogic.export.tables import cells
+from agogic.export.tables import cells, rows_to_write, spreadsheet_text
 from agogic.result.model import Result
 from agogic.result.summary import pass_text
 from agogic.score.model import UNPITCHED
@@ -14,16 +14,16 @@ PITCH_CLASSES = ("C", "C#", "D", "Eb", "E", "F", "F#", "G", "Ab", "A", "Bb", "B"
 
 
 def audacity_text(result: Result, by: str) -> str:
-    """Regions for notes, and points for beats and measures."""
-    table = result.table(by)
+    """Regions for notes and chords, and points for beats and measures."""
+    table = rows_to_write(result, by)
     starts = cells("seconds", table["seconds"])
-    ends = cells("seconds", table["end_seconds"]) if by == "note" else starts
+    ends = cells("seconds", table["end_seconds"]) if by in ("note", "chord") else starts
     return "".join(map("{}\t{}\t{}\n".format, starts, ends, _labels(table, by)))
 
 
 def sonic_visualiser_text(result: Result, by: str) -> str:
-    """A note layer, or instants for beats and measures."""
-    table = result.table(by)
+    """A note layer, or instants for the other tables."""
+    table = rows_to_write(result, by)
     if by != "note":
         # With no header, only times that strictly increase are taken for times.
         table = table[np.diff(table["seconds"], prepend=-1) > 0]
@@ -41,16 +41,24 @@ def sonic_visualiser_text(result: Result, by: str) -> str:
 def _labels(table: np.ndarray, by: str) -> list[str]:
     """Such as "F#4 bar 7 beat 2.5 (pass 2)". They start with a letter, and hold nothing that could split a row."""
     numbers = table["measure"].tolist()
-    bars = {number: "bar " + re.sub(r"[,|;\"']", " ", one_line(number)) for number in set(numbers)}
+    bars = {number: f"bar {_one_cell(number)}" for number in set(numbers)}
     labels = [bars[number] for number in numbers]
     if by == "note":
         names = {pitch: _pitch_name(pitch) for pitch in np.unique(table["pitch"]).tolist()}
         labels = [f"{names[pitch]} {label}" for pitch, label in zip(table["pitch"].tolist(), labels, strict=True)]
+    elif by == "chord":
+        labels = [
+            f"{spreadsheet_text(_one_cell(chord))} {label}" for chord, label in zip(table["chord"], labels, strict=True)
+        ]
     beats = cells("beat", table["beat"])
     return [
         (label if by == "measure" and beat == "1" else f"{label} beat {beat}") + pass_text(pass_number)
         for label, beat, pass_number in zip(labels, beats, table["pass"].tolist(), strict=True)
     ]
+
+
+def _one_cell(text: str) -> str:
+    return re.sub(r"[,|;\"']", " ", one_line(text))
 
 
 def _pitch_name(pitch: int) -> str:

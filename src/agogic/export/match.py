@@ -9,6 +9,7 @@ from urllib.parse import quote
 
 import numpy as np
 
+from agogic.errors import InputError
 from agogic.result.model import Result
 from agogic.result.visits import NEAR_QUARTERS, MeasureVisits
 from agogic.result.written import written_notes
@@ -31,6 +32,8 @@ class Bars(NamedTuple):
 
 
 def match_text(result: Result, score: Score, file_names: Mapping[str, str]) -> str:
+    if not len(result.notes):
+        raise InputError(f"{score.name}: a .match file pairs notes, and there are none in what was played")
     visits, rows = result.visits, result.notes
     visited, index = visits.rows, visits.rows["measure_index"]
     bars, beat_lengths = _bars(visits), visits.beat_lengths_quarters[index]

@@ -1,4 +1,4 @@
-"""The note, beat and measure tables as CSV."""
+"""A result's tables as CSV."""
 
 import csv
 import io
@@ -7,14 +7,23 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
+from agogic.errors import InputError
 from agogic.result.model import DECIMALS, Result
 from agogic.score.model import UNPITCHED
 
 _FORMULA = re.compile(r"(?!-\d+$)(\s*[=+\-@]|[\t\r])")
 
 
-def csv_text(result: Result, by: str) -> str:
+def rows_to_write(result: Result, by: str) -> np.ndarray:
+    """A table that is not empty."""
     table = result.table(by)
+    if not len(table) and by in ("note", "chord"):
+        raise InputError(f"--by {by}: there are no {by}s in what was played; use --by beat or --by measure")
+    return table
+
+
+def csv_text(result: Result, by: str | None) -> str:
+    table = rows_to_write(result, by or result.default_table)
     names = table.dtype.names or ()
     return write_rows(names, zip(*(cells(name, table[name]) for name in names), strict=True))
 

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from agogic.errors import InputError
 from agogic.result.model import Result
-from agogic.result.written import tied_noteheads
+from agogic.result.written import note_ids, played_chords, played_slashes, tied_noteheads
 from agogic.score.model import Score
 
 
@@ -18,7 +19,7 @@ def timemap_text(result: Result, score: Score) -> str:
     notes = result.notes
     starts, ends = (_milliseconds(notes[name]) for name in ("seconds", "end_seconds"))
     ties = _tied_on(result, score)
-    rows = zip(notes["note_id"].tolist(), starts, ends, result.note_played_quarters.round(5).tolist(), strict=True)
+    rows = zip(note_ids(result, score), starts, ends, result.note_played_quarters.round(5).tolist(), strict=True)
     for row, (note_id, start, end, played) in enumerate(rows):
         instants[start].setdefault("qstamp", max(played, 0))
         for later_id, handover, later_end in ties.get(row, ()):
@@ -26,6 +27,13 @@ def timemap_text(result: Result, score: Score) -> str:
             _sound(instants, note_id, start, handover)
             note_id, start, end = later_id, handover, later_end
         _sound(instants, note_id, start, max(end, start + 1))
+    # A chart with no notes may have nothing but its chord symbols to follow.
+    for marks in [played_slashes(result, score)] + [played_chords(result)] * (not len(notes)):
+        edges = (_milliseconds(marks[name]) for name in ("seconds", "end_seconds"))
+        for mark_id, start, end in zip(marks["id"], *edges, strict=True):
+            _sound(instants, mark_id, start, max(end, start + 1))
+    if not instants:
+        raise InputError(f"{score.name}: nothing that was played has a place in a timemap")
 
     tempi = result.measures[result.measures["tempo"] > 0]
     times = sorted(instants)
@@ -40,8 +48,9 @@ def timemap_text(result: Result, score: Score) -> str:
 
 
 def _sound(instants: dict[int, dict[str, Any]], note_id: str, start: int, end: int) -> None:
-    instants[start].setdefault("on", []).append(note_id)
-    instants[end].setdefault("off", []).append(note_id)
+    if note_id:
+        instants[start].setdefault("on", []).append(note_id)
+        instants[end].setdefault("off", []).append(note_id)
 
 
 def _tied_on(result: Result, score: Score) -> dict[int, list[tuple[str, int, int]]]:

@@ -18,6 +18,7 @@ class AlignOptions(TypedDict, total=False):
     number: int | None
     start: float | None
     end: float | None
+    track: int | None
     force: bool
     settings: Mapping[str, str | float] | None
 

@@ -13,7 +13,7 @@ from agogic.result.model import Result
 from agogic.score.model import Score
 
 # The options that pick a part of the files.
-SELECTION = ("number", "parts", "measures", "start", "end")
+SELECTION = ("number", "parts", "measures", "start", "end", "track")
 
 
 @dataclass(eq=False)
@@ -26,6 +26,7 @@ class Inputs:
     measures: Any = None
     start: float | None = None
     end: float | None = None
+    track: int | None = None
     other_paths: list[Path] = field(default_factory=list)  # Not to be written over either.
     # What stands in for a file, or has been read from one already:
     held_score: Score | None = None
@@ -69,7 +70,7 @@ class Inputs:
         start_seconds = self.start or 0.0
         if self.held_samples:
             return from_array(*self.held_samples, rate_hz=rate_hz, start_seconds=start_seconds, end_seconds=self.end)
-        return read_audio(path, rate_hz=rate_hz, start_seconds=start_seconds, end_seconds=self.end)
+        return read_audio(path, rate_hz=rate_hz, start_seconds=start_seconds, end_seconds=self.end, track=self.track)
 
     def relocate(self, *, score: Any = None, audio: Any = None) -> None:
         """Look for the inputs elsewhere. A file must be the very one that was aligned, if that was a file."""

@@ -6,8 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from agogic.errors import InputError
+from agogic.methods import MODULES
 from agogic.result.timemap import TimeMap
 from agogic.result.visits import MeasureVisits
+from agogic.score.model import UNPITCHED
 
 DOUBTFUL_CONFIDENCE = 0.6
 
@@ -15,8 +17,9 @@ _PLACE = [("quarter", "f8"), ("measure", "O"), ("measure_index", "i4"), ("beat",
 _TIMES = [("seconds", "f8"), ("end_seconds", "f8")]
 POSITION = np.dtype(_PLACE)
 NOTE_ROW = np.dtype([*_TIMES, ("pitch", "i2"), *_PLACE, ("part", "O"), ("note_id", "O"), ("confidence", "f8")])
+CHORD_ROW = np.dtype([*_TIMES, ("chord", "O"), *_PLACE, ("chord_id", "O"), ("confidence", "f8")])
 SPAN_ROW = np.dtype([*_TIMES, *_PLACE, ("confidence", "f8"), ("tempo", "f8"), ("loudness", "f8")])
-TABLES = {"note": "notes", "beat": "beats", "measure": "measures"}
+TABLES = {"note": "notes", "beat": "beats", "measure": "measures", "chord": "chords"}
 # Tables are rounded when they are made, so that every output of one result gives the same numbers.
 DECIMALS = {"seconds": 4, "end_seconds": 4, "quarter": 5, "beat": 5, "confidence": 3, "tempo": 2, "loudness": 1}
 
@@ -30,7 +33,7 @@ class Pinned(NamedTuple):
 
 
 class Unplayed(NamedTuple):
-    """A span of the written score with notes, none of which was played."""
+    """A span of the written score with notes or chords, none of which was played."""
 
     bars: str
     start_quarter: float
@@ -54,7 +57,7 @@ class Ambiguous(NamedTuple):
 
 
 class Doubtful(NamedTuple):
-    """A run of played measures whose notes have a low confidence."""
+    """A run of played measures that have a low confidence."""
 
     bars: str
     pass_number: int  # Of the first of them.
@@ -72,6 +75,7 @@ class Result:
     end_seconds: float
     # Structured arrays in time order. A missing number is NaN, and an unpitched note's pitch is -1.
     notes: np.ndarray  # Of NOTE_ROW.
+    chords: np.ndarray  # Of CHORD_ROW: the chord symbols. A chord chart has these, and may have no notes.
     beats: np.ndarray  # Of SPAN_ROW; tempo is in quarters a minute, and loudness in dB of full scale.
     measures: np.ndarray  # Of SPAN_ROW.
     note_played_quarters: np.ndarray  # For each row of `notes`; a grace note is just before its main note.
@@ -84,6 +88,7 @@ class Result:
     unmatched: tuple[Unmatched, ...]
     ambiguities: tuple[Ambiguous, ...]
     doubtful: tuple[Doubtful, ...]
+    remarks: tuple[str, ...]  # What reading the score and the recording left out, guessed or chose.
 
     @property
     def form(self) -> str:
@@ -92,16 +97,35 @@ class Result:
     @property
     def confidence(self) -> float:
         """The share of onsets expected within 100 ms; NaN for a method that has no confidence."""
-        return float(self.notes["confidence"].mean())
+        values = self.notes["confidence"]
+        if len(self.chords):  # In a bar with no note, the beats stand in for the onsets.
+            values = np.r_[values, self.beats_without_notes()["confidence"]]
+        values = values[~np.isnan(values)]
+        return float(values.mean()) if len(values) else np.nan
+
+    @property
+    def pitch_is_measured(self) -> bool:
+        """If not, the transposition, tuning and drift are 0 and mean nothing."""
+        return has_pitch(self.notes, self.chords) and MODULES.get(self.method) != "papers.enguehard"
+
+    @property
+    def default_table(self) -> str:
+        """The `by` of outputs for which none is given."""
+        return "note" if len(self.notes) else "beat"
 
     def table(self, by: str) -> np.ndarray:
         if by not in TABLES:
             raise InputError(f"{by}: no such table; choose from {', '.join(TABLES)}")
         return getattr(self, TABLES[by])
 
+    def beats_without_notes(self) -> np.ndarray:
+        """The rows of `beats` in whose measure no note starts."""
+        return self.beats[~np.isin(self.beats["measure_index"], self.notes["measure_index"])]
+
     def measure_visits(self) -> np.ndarray:
         """For each row of `measures`, its row of `visits.rows`."""
-        return self.visits.rows[self.visits.visit_at(self.note_played_quarters.min()) :][: len(self.measures)]
+        first = self.visits.played_quarters(self.measures["quarter"][0], self.measures["pass"][0])
+        return self.visits.rows[self.visits.visit_at(first) :][: len(self.measures)]
 
     def visit_index(self) -> np.ndarray:
         """For each row of `notes`, its place in `visits.rows`."""
@@ -110,3 +134,8 @@ class Result:
         # A grace note may start in the measure before its own.
         inside = (visited["measure_index"] == self.notes["measure_index"]) & (visited["pass"] == self.notes["pass"])
         return np.minimum(index + ~inside, len(self.visits.rows) - 1)
+
+
+def has_pitch(notes: np.ndarray, chords: np.ndarray) -> bool:
+    """Drums alone have no key and no tuning."""
+    return bool(len(chords) or (notes["pitch"] != UNPITCHED).any())

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from agogic.methods import MODULES
+import numpy as np
+
 from agogic.result.model import Result
 from agogic.text import one_line
 
@@ -12,14 +13,13 @@ STEADY_CENTS = 20
 
 
 def summary(result: Result, file_names: Mapping[str, str]) -> str:
-    notes, measures = result.notes, result.measures
     names = [file_names[role] for role in ("score", "audio") if role in file_names]
-    played = _span(notes["seconds"][0], notes["end_seconds"].max())
     lines = {
-        "Aligned": f"{_count(len(notes), 'note')} in {_count(len(measures), 'bar')}, {played}, by {result.method}",
+        "Aligned": _aligned(result),
+        "Movement": _movements(result),
         "Form": _listed(result.form.split(", "), most=3 * LISTED),
         "Tempo": _tempo(result),
-        "Pitch": "" if MODULES.get(result.method) == "papers.enguehard" else _pitch(result),  # Those do not measure it.
+        "Pitch": _pitch(result) if result.pitch_is_measured else "",
         "Confidence": "" if math.isnan(result.confidence) else f"{result.confidence:.0%} of onsets within 100 ms",
         "Doubtful": _listed(
             [
@@ -27,14 +27,15 @@ def summary(result: Result, file_names: Mapping[str, str]) -> str:
                 for span in result.doubtful
             ]
         ),
-        "Not played": _listed([_bars(span.bars) for span in result.unplayed]),
+        "Not played": _listed(_unplayed(result)),
         "Not the score": _listed([_span(*span) for span in result.unmatched]),
         "Ambiguous": _listed(
             [f"{_span(*span[:2])} fits as well from bar {span.other_measure}" for span in result.ambiguities]
         ),
     }
     heading = " with ".join(names) if len(names) == 2 else result.title or "Alignment"
-    return "\n".join(map(one_line, [heading, *(f"  {name:<14}{text}" for name, text in lines.items() if text)]))
+    rows = [*lines.items(), *(("Remark", remark) for remark in result.remarks)]
+    return "\n".join(map(one_line, [heading, *(f"  {name:<14}{text}" for name, text in rows if text)]))
 
 
 def clock(seconds: float) -> str:
@@ -45,6 +46,44 @@ def clock(seconds: float) -> str:
 
 def pass_text(pass_number: int) -> str:
     return f" (pass {pass_number})" if pass_number > 1 else ""
+
+
+def _aligned(result: Result) -> str:
+    notes, chords = result.notes, result.chords
+    counts = [f"{_count(len(notes), 'note')} in " * bool(len(notes)) + _count(len(result.measures), "bar")]
+    counts += [_count(len(chords), "chord")] * bool(len(chords))
+    tables = [table for table in (notes, chords) if len(table)] or [result.measures]
+    played = _span(min(table["seconds"][0] for table in tables), max(table["end_seconds"].max() for table in tables))
+    return ", ".join([*counts, played, f"by {result.method}"])
+
+
+def _movements(result: Result) -> str:
+    """Those that were played and, if there are several, when each starts."""
+    if not result.visits.movements:
+        return ""
+    played, rows = np.unique(result.visits.movement_index(result.measures["measure_index"]), return_index=True)
+    starts = sorted(zip(result.measures["seconds"][rows].tolist(), played.tolist(), strict=True))
+    return _listed([_movement(result, index) + f" at {clock(start)}" * (len(rows) > 1) for start, index in starts])
+
+
+def _movement(result: Result, index: int) -> str:
+    movements = result.visits.movements
+    return movements[index].title or f"movement {index + 1} of {len(movements)}"
+
+
+def _unplayed(result: Result) -> list[str]:
+    """Where there are several movements, a bar's number alone does not say where it is."""
+    visits = result.visits
+    played = set(visits.movement_index(result.measures["measure_index"]).tolist())
+    texts = []
+    for span in result.unplayed:
+        for start, end in visits.split_by_movement(span.start_quarter, span.end_quarter):
+            text = _bars(visits.bars(start, end))
+            if visits.movements:
+                index = int(visits.movement_index(visits.measure_index(np.array(start))))
+                text = f"{text} of " * (index in played) + _movement(result, index)
+            texts.append(text)
+    return texts
 
 
 def _tempo(result: Result) -> str:

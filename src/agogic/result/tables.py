@@ -1,4 +1,4 @@
-"""The note, beat and measure tables."""
+"""The note, chord, beat and measure tables."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,8 @@ import numpy as np
 
 from agogic.audio.recording import Recording
 from agogic.methods.base import Timing
-from agogic.result.model import DECIMALS, NOTE_ROW, SPAN_ROW
+from agogic.result.model import CHORD_ROW, DECIMALS, NOTE_ROW, SPAN_ROW
+from agogic.result.timed import TimedPositions, note_end_quarters
 from agogic.result.timemap import TimeMap
 from agogic.result.visits import NEAR_QUARTERS, MeasureVisits, spread
 
@@ -25,6 +26,10 @@ class Clock(NamedTuple):
     def clip(self, seconds: np.ndarray) -> np.ndarray:
         return np.clip(seconds, self.start_seconds, self.end_seconds)
 
+    def span_seconds(self, start_quarters: np.ndarray, end_quarters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        starts = self.clip(self.time_map.start_seconds(start_quarters))
+        return starts, np.maximum(self.clip(self.time_map.end_seconds(end_quarters)), starts)
+
 
 def note_table(timing: Timing, visits: MeasureVisits, clock: Clock) -> tuple[np.ndarray, np.ndarray]:
     """The table, and the played position of each of its rows."""
@@ -36,7 +41,7 @@ def note_table(timing: Timing, visits: MeasureVisits, clock: Clock) -> tuple[np.
     table = np.zeros(len(order), NOTE_ROW)
     place(table, visits, visits.visit_in_passage(passage_index, notes["measure_index"]), notes["quarter"])
     table["seconds"] = onsets[order]
-    ends = clock.clip(clock.time_map.end_seconds(_end_quarters(timing, visits)[order]))
+    ends = clock.clip(clock.time_map.end_seconds(note_end_quarters(timing, visits)[order]))
     table["end_seconds"] = np.maximum(ends, table["seconds"] + SHORTEST_NOTE_SECONDS)
     table["pitch"] = notes["pitch"]
     table["part"] = np.array([part.name for part in score.parts], dtype=object)[notes["part"]]
@@ -45,27 +50,44 @@ def note_table(timing: Timing, visits: MeasureVisits, clock: Clock) -> tuple[np.
     return rounded(table), timing.timeline.start_quarters[order]
 
 
+def chord_table(timing: Timing, visits: MeasureVisits, clock: Clock, timed: TimedPositions) -> np.ndarray:
+    """A symbol holds until the next one that is played. Those in bars that have no time are left out."""
+    chords = timing.timeline.score.chords
+    quarters = np.array([chord.quarter for chord in chords])
+    index, starts = visits.occurrences(quarters)
+    ends = np.minimum(np.r_[starts, np.inf][starts.searchsorted(starts + NEAR_QUARTERS)], visits.next_break(starts))
+    first, last = visits.rows[_timed_visits(visits, timed)[[0, -1]]]
+    stop = last["played_quarter"] + last["length_quarters"]
+    kept = (starts > first["played_quarter"] - NEAR_QUARTERS) & (starts < stop - NEAR_QUARTERS)
+    index, starts, ends = index[kept], starts[kept], np.minimum(ends[kept], stop)
+    table = np.zeros(len(index), CHORD_ROW)
+    place(table, visits, visits.visit_at(starts), quarters[index])
+    table["seconds"], table["end_seconds"] = clock.span_seconds(starts, ends)
+    table["chord"] = [chords[one].text for one in index]
+    table["chord_id"] = [chords[one].id for one in index]
+    table["confidence"] = timed.mean_confidence(starts, ends)
+    return rounded(table)
+
+
 def span_tables(
-    timing: Timing, visits: MeasureVisits, clock: Clock, recording: Recording | None
+    visits: MeasureVisits, clock: Clock, timed: TimedPositions, recording: Recording | None
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The beat and measure tables, from the first note's measure to the last note's end: rests beyond have no time."""
-    visited = visits.rows
-    first, last = timing.timeline.start_quarters[0], _end_quarters(timing, visits).max()
-    heard = np.arange(int(visits.visit_at(first)), int(visits.visit_at(last - 2 * NEAR_QUARTERS)) + 1)
-    index, starts = visited["measure_index"][heard], visited["quarter"][heard]
-    ends = starts + visited["length_quarters"][heard]
+    """The beat and measure tables, from the first timed measure to the last sound's end: rests beyond have no time."""
+    heard = _timed_visits(visits, timed)
+    index, starts = visits.rows["measure_index"][heard], visits.rows["quarter"][heard]
+    ends = starts + visits.rows["length_quarters"][heard]
     level = _Level(recording) if recording else None
-    measures = _spans(timing, visits, clock, level, heard, starts, ends)
+    measures = _spans(timed, visits, clock, level, heard, starts, ends)
 
     near = 1e-3  # Of a beat.
     owner, beat = spread(*(np.ceil(visits.beat(index, edge) - near).astype(int) for edge in (starts, ends)))
     beat_starts = visits.quarter(index[owner], beat)
     beat_ends = np.minimum(visits.quarter(index[owner], beat + 1), ends[owner])
-    played = beat_starts + (visited["played_quarter"][heard] - starts)[owner]
+    played = beat_starts + (visits.rows["played_quarter"][heard] - starts)[owner]
     seconds = clock.time_map.start_seconds(played)
-    kept = (played > first - NEAR_QUARTERS) | (seconds >= clock.start_seconds)
-    kept &= (played < last - NEAR_QUARTERS) & (seconds <= clock.end_seconds)
-    beats = _spans(timing, visits, clock, level, heard[owner[kept]], beat_starts[kept], beat_ends[kept])
+    kept = (played > timed.quarters[0] - NEAR_QUARTERS) | (seconds >= clock.start_seconds)
+    kept &= (played < timed.end_quarter - NEAR_QUARTERS) & (seconds <= clock.end_seconds)
+    beats = _spans(timed, visits, clock, level, heard[owner[kept]], beat_starts[kept], beat_ends[kept])
     return beats, measures
 
 
@@ -100,7 +122,7 @@ class _Level:
 
 
 def _spans(
-    timing: Timing,
+    timed: TimedPositions,
     visits: MeasureVisits,
     clock: Clock,
     level: _Level | None,
@@ -112,33 +134,26 @@ def _spans(
     place(table, visits, visit_index, start_quarters)
     to_played = (visits.rows["played_quarter"] - visits.rows["quarter"])[visit_index]
     starts, ends = start_quarters + to_played, end_quarters + to_played
-    table["seconds"] = clock.clip(clock.time_map.start_seconds(starts))
-    table["end_seconds"] = np.maximum(clock.clip(clock.time_map.end_seconds(ends)), table["seconds"])
-    playing = clock.time_map.without_breaks()
-    table["tempo"] = 60 * _ratio(ends - starts, playing.end_seconds(ends) - playing.start_seconds(starts))
+    table["seconds"], table["end_seconds"] = clock.span_seconds(starts, ends)
+    table["tempo"] = _tempi(clock.time_map, timed, starts, ends, visits.beat_lengths_quarters[table["measure_index"]])
     table["loudness"] = level.decibels(table["seconds"], table["end_seconds"]) if level else np.nan
-    table["confidence"] = _confidence(timing, starts, ends)
+    table["confidence"] = timed.mean_confidence(starts, ends)
     return rounded(table)
 
 
-def _confidence(timing: Timing, starts: np.ndarray, ends: np.ndarray) -> np.ndarray | float:
-    """The mean over the notes that start in each span or, where none does, over the note on either side."""
-    if timing.confidence is None:
-        return np.nan
-    first, stop = np.searchsorted(timing.timeline.start_quarters, np.array([starts, ends]) - NEAR_QUARTERS)
-    empty = first >= stop
-    first, stop = np.maximum(first - empty, 0), np.minimum(stop + empty, len(timing.confidence))
-    totals = np.r_[0, np.cumsum(timing.confidence, dtype=float)]
-    return (totals[stop] - totals[first]) / (stop - first)
+def _tempi(
+    time_map: TimeMap, timed: TimedPositions, starts: np.ndarray, ends: np.ndarray, beat_quarters: np.ndarray
+) -> np.ndarray:
+    """Over the part of each span that was measured; NaN if that is less than a beat and less than the span."""
+    first, last = timed.measured_parts(starts, ends)
+    playing = time_map.without_breaks()
+    tempi = 60 * _ratio(last - first, playing.end_seconds(last) - playing.start_seconds(first))
+    return np.where(last - first > np.minimum(beat_quarters, ends - starts) - NEAR_QUARTERS, tempi, np.nan)
 
 
-def _end_quarters(timing: Timing, visits: MeasureVisits) -> np.ndarray:
-    """A note holds across a repeat sign, but not across a cut or a restart."""
-    stops = visits.passage_quarters[1:][[*(passage.departs for passage in visits.passages[1:]), True]]
-    passage_stops = stops[np.searchsorted(stops, visits.passage_quarters[1:])]
-    if visits.passages[-1].end_quarter > visits.barline_quarters[-1] - NEAR_QUARTERS:
-        passage_stops[passage_stops == stops[-1]] = np.inf  # The last notes may outlast the last measure.
-    return np.minimum(timing.timeline.end_quarters, passage_stops[timing.timeline.passage_index])
+def _timed_visits(visits: MeasureVisits, timed: TimedPositions) -> np.ndarray:
+    first, last = visits.visit_at(np.array([timed.quarters[0], timed.end_quarter - 2 * NEAR_QUARTERS]))
+    return np.arange(first, last + 1)
 
 
 def _ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:

@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
-from agogic.score.model import Measure
+from agogic.score.model import Measure, Movement
 from agogic.score.timeline import Passage
+from agogic.search.ranges import expand_ranges
 
 NEAR_QUARTERS = 2e-5  # Tables round positions to five decimals.
 
@@ -25,9 +27,12 @@ VISIT = np.dtype(
 class MeasureVisits:
     """`rows` has one for each time that a measure was played, wholly or in part, in played order."""
 
-    def __init__(self, measures: Sequence[Measure], passages: Sequence[Passage]) -> None:
+    def __init__(
+        self, measures: Sequence[Measure], passages: Sequence[Passage], movements: Sequence[Movement] = ()
+    ) -> None:
         self.measures = tuple(measures)
         self.passages = tuple(passages)
+        self.movements = tuple(movements)
         numbers, quarters, lengths, _, units, first_beats, _ = zip(*measures, strict=True)
         self.numbers = np.array(numbers, dtype=object)
         self.barline_quarters = np.array([*quarters, quarters[-1] + lengths[-1]], dtype=float)
@@ -36,6 +41,8 @@ class MeasureVisits:
 
         starts, ends = np.array([passage[:2] for passage in passages], dtype=float).T
         self.passage_quarters = np.r_[0, np.cumsum(ends - starts)]
+        # The played quarters at which the playing broke off, for a cut or a restart.
+        self.break_quarters = self.passage_quarters[1:-1][[passage.departs for passage in passages[1:]]]
         self.first_measures, self.last_measures = self.measure_range(starts, ends)
         passage_index, index = spread(self.first_measures, self.last_measures + 1)
         entered = np.maximum(self.barline_quarters[index], starts[passage_index])
@@ -57,7 +64,18 @@ class MeasureVisits:
                 spans[-1][1] = end
             else:
                 spans.append([start, end])
-        return ", ".join(self.bars(start, end) for start, end in spans)
+        return ", ".join(self.bars(*part) for span in spans for part in self.split_by_movement(*span))
+
+    def split_by_movement(self, start_quarter: float, end_quarter: float) -> list[tuple[float, float]]:
+        """A written span's part in each movement, since each may number its measures anew."""
+        starts = self.barline_quarters[[movement.first_measure_index for movement in self.movements]]
+        inside = starts[(starts > start_quarter + NEAR_QUARTERS) & (starts < end_quarter - NEAR_QUARTERS)]
+        return list(pairwise([start_quarter, *inside.tolist(), end_quarter]))
+
+    def movement_index(self, measure_index: np.ndarray) -> np.ndarray:
+        return np.searchsorted(
+            [movement.first_measure_index for movement in self.movements[1:]], measure_index, "right"
+        )
 
     def bars(self, start_quarter: float, end_quarter: float) -> str:
         """Name a written span by its first and last measures."""
@@ -87,6 +105,17 @@ class MeasureVisits:
     def visit_at(self, played_quarters: np.ndarray) -> np.ndarray:
         return np.searchsorted(self.rows["played_quarter"][1:], played_quarters + NEAR_QUARTERS)
 
+    def next_break(self, played_quarters: np.ndarray) -> np.ndarray:
+        """The played quarter at which the playing next breaks off, or ends."""
+        stops = np.r_[self.break_quarters, self.passage_quarters[-1]]
+        return stops[self.break_quarters.searchsorted(played_quarters + NEAR_QUARTERS)]
+
+    def occurrences(self, quarters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each time that the playing came to one of these sorted written positions: which, and its played quarter."""
+        spans = np.array([passage[:2] for passage in self.passages], dtype=float)
+        passage_index, index = spread(*quarters.searchsorted(spans.T - NEAR_QUARTERS))
+        return index, quarters[index] + (self.passage_quarters[:-1] - spans[:, 0])[passage_index]
+
     def played_quarters(self, quarters: np.ndarray, passes: np.ndarray) -> np.ndarray:
         """Where written positions came on the given passes through their measures; NaN where they did not."""
         # With the passes laid end to end as copies of the score, visits do not overlap, and one search finds them.
@@ -103,8 +132,7 @@ class MeasureVisits:
 def spread(starts: np.ndarray, stops: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For ranges of integers: which range each member belongs to, and the members."""
     counts = np.maximum(stops - starts, 0)
-    owners = np.repeat(np.arange(len(counts)), counts)
-    return owners, np.arange(len(owners)) + (starts - (np.cumsum(counts) - counts))[owners]
+    return np.repeat(np.arange(len(counts)), counts), expand_ranges(starts, counts)
 
 
 def _count_passes(measure_index: np.ndarray, entered: np.ndarray, left: np.ndarray) -> list[int]:

@@ -72,6 +72,8 @@ def _noteheads(scores: Sequence[Score]) -> Noteheads:
     for score in scores:
         measures.update(zip(score.note_ids, score.notes["measure_index"].tolist(), strict=True))
         measures.update(score.tied_measures)
+        measures.update((slash.id, slash.measure_index) for slash in score.slashes)
+        measures.update((chord.id, chord.measure_index) for chord in score.chords)
     return {note_id: Notehead(number, index) for number, (note_id, index) in enumerate(measures.items())}
 
 

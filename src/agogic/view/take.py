@@ -8,7 +8,7 @@ import numpy as np
 from agogic.result import Result
 from agogic.result.model import DOUBTFUL_CONFIDENCE
 from agogic.result.visits import NEAR_QUARTERS, spread
-from agogic.result.written import tied_noteheads
+from agogic.result.written import note_ids, played_chords, played_slashes, tied_noteheads
 from agogic.score.model import Score
 from agogic.view.sheet import Noteheads, Sheet
 
@@ -96,23 +96,28 @@ def _unplayed_measures(result: Result) -> list[int]:
 
 
 def _lights(result: Result, score: Score, noteheads: Noteheads, sheet: Sheet) -> dict[str, list]:
-    """When each notehead is lit, in order of start. Along a tie the light moves from one notehead to the next."""
+    """When each notehead, slash and chord symbol is lit, in order of start. Along a tie the light moves on."""
     notes = result.notes
-    heads = [noteheads[note_id].number for note_id in notes["note_id"]]
+    ids = note_ids(result, score)
     starts, ends, passes = notes["seconds"].tolist(), notes["end_seconds"].tolist(), notes["pass"].tolist()
     latest: dict[int, int] = {}
     for row, note_id, seconds, pass_number in tied_noteheads(result, score).tolist() if sheet.has_ties else ():
         before = latest.get(row, row)
         if starts[before] < seconds < ends[before]:
-            latest[row] = len(heads)
-            heads.append(noteheads[note_id].number)
+            latest[row] = len(ids)
+            ids.append(note_id)
             starts.append(seconds)
             ends.append(ends[before])
             passes.append(pass_number)
             ends[before] = seconds
-    order = np.argsort(starts, kind="stable")
+    for mark_id, start, end, pass_number in np.r_[played_slashes(result, score), played_chords(result)].tolist():
+        ids.append(mark_id)
+        starts.append(start)
+        ends.append(end)
+        passes.append(pass_number)
+    order = [place for place in np.argsort(starts, kind="stable").tolist() if ids[place] in noteheads]
     return {
-        "heads": np.array(heads)[order].tolist(),
+        "heads": [noteheads[ids[place]].number for place in order],
         "passes": np.array(passes)[order].tolist(),
         "starts": _local(result, np.array(starts)[order]),
         "ends": _local(result, np.maximum(ends, np.add(starts, SHORTEST_LIGHT_SECONDS))[order]),
