@@ -50,20 +50,32 @@ def _facts(score: "Score") -> Iterator[tuple[str, str]]:
     if choices := list(_choices(score)):
         yield "Choices", "; ".join(choices)
     yield "Notes", f"{len(score.notes):,} written, {len(timeline.note_index):,} played in that form"
+    if score.chords:
+        names = list(dict.fromkeys(chord.text for chord in score.chords))
+        more = f", and {len(names) - MOST_ITEMS:,} more" if len(names) > MOST_ITEMS else ""
+        yield "Chords", f"{_counted(len(score.chords), 'symbol')}: {', '.join(names[:MOST_ITEMS])}{more}"
     seconds = float(timeline.nominal_seconds(timeline.passage_quarters[-1:])[0])
     yield "Length", f"{score.barline_quarters[-1]:g} quarters written, {clock(seconds)} played at that tempo"
+    for index, remark in enumerate(score.remarks):
+        yield "" if index else "Remarks", remark
+
+
+def _counted(count: int, noun: str, ending: str = "s") -> str:
+    return f"{count:,} {noun}{ending * (count != 1)}"
 
 
 def _part(score: "Score", index: int) -> str:
     pitches = score.notes["pitch"][score.notes["part"] == index]
     pitched = pitches[pitches >= 0]
-    facts = [f"{len(pitches):,} note{'s' * (len(pitches) != 1)}"]
+    facts = [_counted(len(pitches), "note")]
     if len(pitched):
         facts.append(" to ".join(f"{NOTE_NAMES[end % 12]}{end // 12 - 1}" for end in (pitched.min(), pitched.max())))
     if len(pitched) < len(pitches):
         facts.append(f"{len(pitches) - len(pitched):,} unpitched")
-    if verses := len({verse for note, verse, _, _ in score.lyrics if score.notes["part"][note] == index}):
-        facts.append(f"{verses} verse{'s' * (verses != 1)}")
+    if slashes := sum(slash.part == index for slash in score.slashes):
+        facts.append(_counted(slashes, "slash", "es"))
+    if verses := len({sung.verse for sung in score.lyrics if score.notes["part"][sung.note_index] == index}):
+        facts.append(_counted(verses, "verse"))
     return f"{index + 1} {score.parts[index].name}: {', '.join(facts)}"
 
 

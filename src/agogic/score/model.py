@@ -58,8 +58,8 @@ class ChordSymbol(NamedTuple):
     measure_index: int
     pitch_classes: tuple[int, ...]  # The root first; none for "N.C.".
     bass: int | None
-    text: str
-    id: str
+    text: str  # As printed.
+    id: str  # A symbol that is restated where a jump lands has the id of the printed one.
 
 
 class Slash(NamedTuple):
@@ -115,10 +115,16 @@ class Score:
     tied_noteheads: dict[int, tuple[tuple[str, float], ...]] = field(default_factory=dict)
     tied_measures: dict[str, int] = field(default_factory=dict)  # Id -> measure index of each of those noteheads.
     chords: tuple[ChordSymbol, ...] = ()  # In order, as are the slashes, movements and controls.
+    chord_parts: frozenset[int] = frozenset()  # The parts over which symbols are printed.
     slashes: tuple[Slash, ...] = ()
     movements: tuple[Movement, ...] = ()  # Empty unless there are several.
     controls: tuple[Control, ...] = ()
     remarks: tuple[str, ...] = ()  # What the reader left out or guessed, each with its count.
+
+    @property
+    def is_silent(self) -> bool:
+        """Whether it has neither a note nor a harmony. Slashes alone say nothing of what sounds."""
+        return not len(self.notes) and not any(chord.pitch_classes for chord in self.chords)
 
     @cached_property
     def barline_quarters(self) -> np.ndarray:

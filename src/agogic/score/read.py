@@ -47,8 +47,9 @@ ADVICE = {
 def read_score(source: Any, *, number: int | None = None) -> Score:
     """Read a path, or a partitura or music21 score. `number` picks an ABC tune or an MEI movement."""
     score, _ = parse_score(source, number=number)
-    if not len(score.notes):
-        raise InputError(f"{score.name}: the score has no notes")
+    if score.is_silent:
+        cause = "slashes, but no notes or chord symbols" if score.slashes else "no notes"
+        raise InputError(f"{score.name}: the score has {cause}")
     return score
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from agogic.errors import InputError
 from agogic.score.form import with_order
-from agogic.score.model import Form, Score
+from agogic.score.model import ChordSymbol, Form, Score
 
 Label = str | int
 
@@ -17,28 +17,47 @@ Label = str | int
 def select(
     score: Score, *, parts: Label | Sequence[Label] | None = None, measures: Label | Sequence[Label] | None = None
 ) -> Score:
-    """`parts`: names, or numbers from 1, as a sequence or joined by commas.
+    """`parts`: names, or numbers from 1, as a sequence or joined by commas. Chord symbols stay if one of them has
+    symbols or slashes.
 
     `measures`: printed numbers, as "9-16", "9-", "-16", 9 or (9, 16). The form then starts at `form.order[0]`.
     """
     keep = np.ones(len(score.notes), bool)
-    form = score.form
+    form, chords, slashes = score.form, score.chords, score.slashes
     if parts is not None:
-        keep &= np.isin(score.notes["part"], _part_indices(score, parts))
+        chosen = _part_indices(score, parts)
+        keep &= np.isin(score.notes["part"], chosen)
+        slashes = tuple(slash for slash in slashes if slash.part in chosen)
+        chords = chords if slashes or score.chord_parts.intersection(chosen) else ()
     if measures is not None:
         span = _measure_indices(score, measures)
         keep &= (span.start <= score.notes["measure_index"]) & (score.notes["measure_index"] < span.stop)
         form = _form_within(form, span)
-    if not keep.any():
-        raise InputError(f"{score.name}: the chosen parts and measures have no notes")
+        slashes = tuple(slash for slash in slashes if slash.measure_index in span)
+        chords = _chords_within(chords, span, *score.barline_quarters[[span.start, span.stop]].tolist())
     new_index = {old: new for new, old in enumerate(np.flatnonzero(keep).tolist())}
-    return replace(
+    selection = replace(
         score,
         notes=score.notes[keep],
         note_ids=tuple(score.note_ids[old] for old in new_index),
         form=form,
         lyrics=tuple(s._replace(note_index=new_index[s.note_index]) for s in score.lyrics if keep[s.note_index]),
         tied_noteheads={new_index[old]: heads for old, heads in score.tied_noteheads.items() if keep[old]},
+        chords=chords,
+        slashes=slashes,
+    )
+    if selection.is_silent:
+        raise InputError(f"{score.name}: the chosen parts and measures have no notes")
+    return selection
+
+
+def _chords_within(chords: tuple[ChordSymbol, ...], span: range, start: float, end: float) -> tuple[ChordSymbol, ...]:
+    """Cut to the span, so that the harmony in force at its start begins there."""
+    cuts = ((chord, max(chord.quarter, start), min(chord.quarter + chord.length_quarters, end)) for chord in chords)
+    return tuple(
+        chord._replace(quarter=first, length_quarters=stop - first, measure_index=max(chord.measure_index, span.start))
+        for chord, first, stop in cuts
+        if stop - first > 1e-6
     )
 
 

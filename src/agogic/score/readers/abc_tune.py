@@ -5,8 +5,9 @@ import xml.etree.ElementTree as ET
 from fractions import Fraction
 
 from agogic import limits
-from agogic.score.readers.abc_voice import Event, Head, Voice, add
+from agogic.score.readers.abc_voice import Event, Head, Voice
 from agogic.score.readers.draft import checked
+from agogic.score.readers.musicxml_values import add
 
 FIELD = re.compile(r"([A-Za-z+]):(?![|:])\s*(.*)")
 _PITCH = r"(\^\^|\^|__|_|=|)([A-Ga-g])([,']*)"

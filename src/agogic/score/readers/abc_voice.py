@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from agogic.score.readers.draft import meter_of
-from agogic.score.readers.musicxml import TYPE_QUARTERS
+from agogic.score.readers.musicxml_values import add, add_shape
 from agogic.score.readers.pitch import SHARPS_IN_ORDER, key_alters
 
 DIVISIONS = 20_160  # Of a quarter. Whole for short notes in tuplets of 3, 5, 7 and 9.
@@ -14,14 +14,7 @@ ACCIDENTALS = {"__": -2, "_": -1, "=": 0, "^": 1, "^^": 2}
 ACCIDENTAL_NAMES = {-2: "flat-flat", -1: "flat", 0: "natural", 1: "sharp", 2: "double-sharp"}
 MODE_FIFTHS = {"lyd": 1, "ion": 0, "maj": 0, "mix": -1, "dor": -2, "aeo": -3, "min": -3, "m": -3, "phr": -4, "loc": -5}
 CLEFS = {"treble": "G2", "alto": "C3", "tenor": "C4", "bass": "F4"}
-SHAPES = {length * (2 - 0.5**dots): (name, dots) for name, length in TYPE_QUARTERS.items() for dots in range(3)}
 KEY = re.compile(r"([A-G])([#b]?)\s*(?i:(lyd|ion|maj|mix|dor|aeo|min|phr|loc|m\b))?")
-
-
-def add(parent: ET.Element, tag: str, text: object = None, **attributes: str) -> ET.Element:
-    element = ET.SubElement(parent, tag, attributes)
-    element.text = None if text is None else str(text)
-    return element
 
 
 @dataclass(slots=True)
@@ -206,7 +199,6 @@ def _beams(events: list[Event]) -> list[str | None]:
 def _write_event(measure: ET.Element, event: Event, layer: int, beam: str | None) -> int:
     """Returns its length in divisions."""
     duration = 0 if event.grace else round(event.written_quarters * float(event.ratio) * DIVISIONS)
-    shape = SHAPES.get(event.written_quarters) or SHAPES[min(SHAPES, key=lambda q: abs(q - event.written_quarters))]
     heads: list[Head | None] = [*event.heads] or [None]
     for index, head in enumerate(heads):
         note = add(measure, "note", **({"print-object": "no"} if event.hidden else {}))
@@ -216,9 +208,7 @@ def _write_event(measure: ET.Element, event: Event, layer: int, beam: str | None
         if not event.grace:
             add(note, "duration", duration)
         add(note, "voice", layer)
-        add(note, "type", shape[0])
-        for _ in range(shape[1]):
-            add(note, "dot")
+        add_shape(note, event.written_quarters)
         if head and head.shows_accidental:
             add(note, "accidental", ACCIDENTAL_NAMES[head.alter])
         if event.ratio != 1:

@@ -1,7 +1,7 @@
 """What a reader of notation collects, measure by measure, and how that becomes a `Score`."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -11,6 +11,7 @@ from agogic.errors import InputError
 from agogic.files.reading import check_note_count
 from agogic.score.form import check_unfolded, form_of
 from agogic.score.model import NOTE, Form, Measure, Part, Score, Syllable
+from agogic.score.readers.chart import Chart
 from agogic.score.readers.ties import join_ties
 from agogic.score.signs import Signs
 
@@ -45,7 +46,13 @@ class Draft:
     head_ids: list[str] = field(default_factory=list)
     lyrics: list[Syllable] = field(default_factory=list)  # Indexed by notehead.
     tempi: dict[tuple[int, float], float] = field(default_factory=dict)  # By measure index and quarters into it.
+    chart: Chart = field(default_factory=Chart)
+    _remarks: Counter[str] = field(default_factory=Counter)
     _used_ids: set[str] = field(default_factory=set)
+
+    def remark(self, phrase: str, count: int = 1) -> None:
+        """Count something that was left out or guessed. "{s}" in the phrase marks a plural."""
+        self._remarks[phrase] += count
 
     def claim_id(self, own: str | None, made: str) -> str:
         """The file's id for a notehead, or the one made for it if that is missing or taken."""
@@ -62,7 +69,7 @@ class Draft:
 
     def check_size(self, more_heads: int = 0) -> None:
         check_unfolded(self.bar_count, self.name)
-        check_note_count(self.name, len(self.heads) + more_heads)
+        check_note_count(self.name, len(self.heads) + len(self.chart.slashes) + more_heads)
         if len(self.parts) > limits.PARTS:
             raise InputError(f"{self.name}: more than {limits.PARTS:,} parts")
 
@@ -110,6 +117,10 @@ class Draft:
             tuple(sorted(lyrics, key=lambda syllable: syllable[:2])),
             {note: tuple(later) for note, later in tied.items()},
             {ids[head]: int(heads["measure_index"][head]) for head in np.flatnonzero(~struck).tolist()},
+            chords=self.chart.placed_chords(measures, form, notes),
+            chord_parts=frozenset(chord.part for chord in self.chart.chords),
+            slashes=self.chart.placed_slashes(measures),
+            remarks=tuple(f"{n:,} {phrase.format(s='s' * (n != 1))}" for phrase, n in self._remarks.items() if n),
         )
 
     def _measures(self) -> tuple[Measure, ...]:

@@ -4,7 +4,8 @@ import re
 import xml.etree.ElementTree as ET
 
 from agogic.errors import InputError
-from agogic.score.model import UNPITCHED, Part, Syllable
+from agogic.score.model import UNPITCHED, Part, Slash, Syllable
+from agogic.score.readers.chart import WrittenChord
 from agogic.score.readers.draft import (
     GRACE,
     GRACE_IN_CHORD,
@@ -12,16 +13,16 @@ from agogic.score.readers.draft import (
     SNARE_DRUM,
     VELOCITIES,
     Draft,
-    checked,
     meter_of,
 )
+from agogic.score.readers.musicxml_harmony import read_harmony
+from agogic.score.readers.musicxml_slashes import SlashStyle, beat_slash, beats_under, forward
+from agogic.score.readers.musicxml_values import TYPE_QUARTERS, add, hint, number_in, signed_hint
 from agogic.score.readers.pitch import sounding, sounding_key, steps_of
 from agogic.score.signs import ending_numbers
 
 FORTE_VELOCITY = 90  # What MusicXML's dynamics are a percentage of.
 LONGEST_QUARTERS = 100_000
-NOTE_TYPES = ("long", "breve", "whole", "half", "quarter", "eighth", "16th", "32nd", "64th", "128th", "256th")
-TYPE_QUARTERS = {name: 16 / 2**place for place, name in enumerate(NOTE_TYPES)}
 ORNAMENT = re.compile("trill-mark|wavy-line|shake|turn|mordent")
 
 
@@ -58,20 +59,6 @@ def _make_partwise(root: ET.Element) -> None:
     root.tag = "score-partwise"
 
 
-def _number(text: str | None, low: float, high: float, what: str) -> float:
-    try:
-        value = float(text or "")
-    except ValueError:
-        raise ValueError(f"{what} {(text or '')[:20]!r} is not a number") from None
-    return checked(value, low, high, what)
-
-
-def _hint(text: str | None, default: float = 0.0) -> float:
-    """The first number in a value that the notes do not depend on."""
-    found = re.search(r"\d{1,9}(\.\d+)?", text or "")
-    return float(found[0]) if found else default
-
-
 class _PartReader:
     """Walks one part's measures, keeping what carries over from each to the next."""
 
@@ -79,10 +66,10 @@ class _PartReader:
         self.draft = draft
         self.part = len(draft.parts)
         name = entry.findtext("part-name", "").strip() or entry.findtext("score-instrument/instrument-name", "")
-        program = int(_hint(entry.findtext("midi-instrument/midi-program"), 1) - 1) % 128
+        program = int(hint(entry.findtext("midi-instrument/midi-program"), 1) - 1) % 128
         draft.parts.append(Part(" ".join(name.split()) or f"Part {self.part + 1}", program))
         self.drum_keys = {
-            instrument.get("id"): int(_hint(instrument.findtext("midi-unpitched"), 1) - 1) % 128
+            instrument.get("id"): int(hint(instrument.findtext("midi-unpitched"), 1) - 1) % 128
             for instrument in entry.iterfind("midi-instrument[midi-unpitched]")
         }
         self.divisions = 1.0
@@ -94,6 +81,11 @@ class _PartReader:
         self.index = self.head_count = 0
         self.position = self.onset = 0.0  # In quarters into the measure: the cursor, and the last note's start.
         self.visible_end = 0.0
+        self.meter = (4, 4)
+        self.capo = 0
+        self.clefs: dict[int, str] = {}  # By staff.
+        self.slash_styles: dict[int, SlashStyle | None] = {}  # By staff; 0 stands for all.
+        self.redrawn: dict[ET.Element, list[ET.Element]] = {}  # What is engraved in an element's place.
 
     def read_measure(self, measure: ET.Element, index: int) -> None:
         bar = self.draft.bars[index]
@@ -118,16 +110,21 @@ class _PartReader:
                 self._barline(element)
             elif tag == "sound":
                 self._sound(element)
+            elif tag == "harmony":
+                self._harmony(element)
             if self.position > length:
                 length = self.position
         bar.length_quarters = max(bar.length_quarters, self.visible_end)
         bar.padded_quarters = max(bar.padded_quarters, length)
+        if self.redrawn:
+            measure[:] = [drawn for element in measure for drawn in self.redrawn.get(element, [element])]
+            self.redrawn.clear()
 
     def _quarters(self, element: ET.Element) -> float:
         duration = element.findtext("duration")
         if duration is None and (kind := element.findtext("type", "").strip()) in TYPE_QUARTERS:
             return TYPE_QUARTERS[kind] * (2 - 0.5 ** len(element.findall("dot")))
-        return _number(duration, 0, LONGEST_QUARTERS * self.divisions, "duration") / self.divisions
+        return number_in(duration, 0, LONGEST_QUARTERS * self.divisions, "duration") / self.divisions
 
     def _note(self, note: ET.Element) -> None:
         find = note.find
@@ -143,9 +140,20 @@ class _PartReader:
             return
         if self.position > self.visible_end:
             self.visible_end = self.position
-        if is_rest:
+        if is_rest and not self.slash_styles:
             return
         staff = self._label(self.staves, note.findtext("staff"))
+        style = self.slash_styles.get(staff, self.slash_styles.get(0))
+        style = None if style and note.findtext("voice", "1").strip() in style.other_voices else style
+        if style and not style.rhythmic:
+            self.head_count += not is_rest
+            self._slash_beats(note, 0.0 if in_chord else length, style, staff)
+            return
+        if is_rest:
+            return
+        if style or note.findtext("notehead") == "slash":
+            self._slash(note, length)
+            return
         pitch, alter, drum_key = UNPITCHED, 0, 0
         if written is None:
             instrument = find("instrument")
@@ -169,26 +177,66 @@ class _PartReader:
             self._lyric(lyric)
 
         draft = self.draft
-        self.head_count += 1
-        head_id = draft.claim_id(note.get("id"), f"p{self.part + 1}m{self.index}n{self.head_count}")
-        note.set("id", head_id)
-        draft.head_ids.append(head_id)
+        draft.head_ids.append(self._name_head(note))
         voice = self._label(self.voices, note.findtext("voice"))
         draft.heads.append(
             (self.onset, length, pitch, self.part, self.index, grace, ornamented, rolled, self.velocity, drum_key,
              alter, staff, voice, "start" in ties, "stop" in ties)
         )  # fmt: skip
 
+    def _name_head(self, note: ET.Element) -> str:
+        self.head_count += 1
+        head_id = self.draft.claim_id(note.get("id"), f"p{self.part + 1}m{self.index}n{self.head_count}")
+        note.set("id", head_id)
+        return head_id
+
+    def _slash(self, note: ET.Element, length: float) -> None:
+        slash_id, chart = self._name_head(note), self.draft.chart
+        if note.findtext("notehead") != "slash":
+            note[:] = [child for child in note if child.tag != "notehead"]
+            add(note, "notehead", "slash")
+        if length:
+            rhythmic = note.findtext("stem") != "none"
+            chart.slashes.append(Slash(self.onset, length, self.index, self.part, rhythmic, slash_id))
+        if note.find("tie[@type='stop']") is not None or note.find("notations/tied[@type='stop']") is not None:
+            chart.tied_slashes.add(slash_id)
+
+    def _slash_beats(self, note: ET.Element, length: float, style: SlashStyle, staff: int) -> None:
+        """Whatever is written under beat slashes only holds the time."""
+        beats, unit = self.meter
+        beat_quarters = style.beat_quarters or 4 / unit * (3 if beats > 3 and not beats % 3 and unit > 4 else 1)
+        starts, end = beats_under(self.onset, length, beat_quarters), self.onset + length
+        lead = starts[0] - self.onset if starts else length
+        drawn = self.redrawn[note] = [forward(lead * self.divisions)] if lead > 1e-6 else []
+        for start in starts:
+            slashes = self.draft.chart.slashes
+            slash_id = self.draft.claim_id(None, f"slash{len(slashes) + 1}")
+            slashes.append(Slash(start, beat_quarters, self.index, self.part, False, slash_id))
+            ticks = min(beat_quarters, end - start) * self.divisions
+            drawn.append(beat_slash(note, slash_id, beat_quarters, ticks, self.clefs.get(staff, "G")))
+
+    def _harmony(self, element: ET.Element) -> None:
+        if (harmony := read_harmony(element)) is None:
+            self.draft.remark("harmony label{s} not read as chord symbol{s}")
+            return
+        chords = self.draft.chart.chords
+        chord_id = self.draft.claim_id(None, f"chord{len(chords) + 1}")
+        element.attrib |= {"id": chord_id, "type": chord_id}  # Verovio drops the id, but draws the type as a class.
+        staff = self._label(self.staves, element.findtext("staff"))
+        harmony = harmony.moved(self.transpositions.get(staff, self.transpositions[None])[1])
+        offset = self.position + signed_hint(element.findtext("offset")) / self.divisions
+        chords.append(WrittenChord(self.index, offset, self.part, harmony, chord_id, self.capo))
+
     @staticmethod
     def _label(known: dict[str | None, int], text: str | None) -> int:
         """A staff's or voice's number. A voice may have any name."""
-        return known.get(text) or known.setdefault(text, int(_hint(text, len(known) + 1 if text else 1) - 1) % 255 + 1)
+        return known.get(text) or known.setdefault(text, int(hint(text, len(known) + 1 if text else 1) - 1) % 255 + 1)
 
     def _sounding(self, step: str | None, alter: str | None, octave: str | None, staff: int) -> tuple[int, int]:
         return sounding(
             (step or "").strip().upper(),
-            round(_number(alter or "0", -12, 12, "alter")),
-            int(_number(octave, -1, 10, "octave")),
+            round(number_in(alter or "0", -12, 12, "alter")),
+            int(number_in(octave, -1, 10, "octave")),
             self.transpositions.get(staff, self.transpositions[None]),
         )
 
@@ -203,12 +251,14 @@ class _PartReader:
     def _attributes(self, attributes: ET.Element) -> None:
         bar = self.draft.bars[self.index]
         if (divisions := attributes.findtext("divisions")) is not None:
-            self.divisions = _number(divisions, 1e-3, 1e12, "divisions")
+            self.divisions = number_in(divisions, 1e-3, 1e12, "divisions")
         for transpose in attributes.findall("transpose"):
-            semitones = round(_number(transpose.findtext("chromatic", "0"), -127, 127, "transposition"))
-            steps = round(_number(transpose.findtext("diatonic", str(steps_of(semitones))), -127, 127, "transposition"))
-            octaves = round(_number(transpose.findtext("octave-change", "0"), -10, 10, "octave change"))
-            staff = int(_hint(transpose.get("number"))) or None
+            semitones = round(number_in(transpose.findtext("chromatic", "0"), -127, 127, "transposition"))
+            steps = round(
+                number_in(transpose.findtext("diatonic", str(steps_of(semitones))), -127, 127, "transposition")
+            )
+            octaves = round(number_in(transpose.findtext("octave-change", "0"), -10, 10, "octave change"))
+            staff = int(hint(transpose.get("number"))) or None
             self.transpositions = self.transpositions if staff else {}
             self.transpositions[staff] = (steps + 7 * octaves, semitones + 12 * octaves)
             self.sounds.clear()
@@ -216,8 +266,18 @@ class _PartReader:
             uppers, lowers = ([number.text or "" for number in time.findall(tag)] for tag in ("beats", "beat-type"))
             pairs = [pair for pair in zip(uppers, lowers, strict=False) if all(pair)]
             bar.meter = bar.meter or (meter_of(pairs) if pairs else (0, 4))
+            self.meter = bar.meter
+        self.capo = int(hint(attributes.findtext("staff-details/capo"), self.capo))
+        for clef in attributes.findall("clef"):
+            self.clefs[int(hint(clef.get("number"), 1))] = clef.findtext("sign", "").strip()
+        for style in attributes.findall("measure-style[slash]"):
+            attributes.remove(style)
+            staff = int(hint(style.get("number")))
+            self.slash_styles = self.slash_styles if staff else {}
+            for slash in style.iterfind("slash"):
+                self.slash_styles[staff] = SlashStyle.of(slash) if slash.get("type") == "start" else None
         if (fifths := attributes.findtext("key/fifths")) and bar.key_fifths is None:
-            bar.key_fifths = sounding_key(round(_number(fifths, -20, 20, "key signature")), self.transpositions[None])
+            bar.key_fifths = sounding_key(round(number_in(fifths, -20, 20, "key signature")), self.transpositions[None])
 
     def _direction(self, direction: ET.Element) -> None:
         sound = direction.find("sound")
@@ -231,7 +291,7 @@ class _PartReader:
                 elif element.tag == "metronome" and (sound is None or "tempo" not in sound.attrib):
                     unit = TYPE_QUARTERS.get(element.findtext("beat-unit", ""), 1)
                     unit *= 2 - 0.5 ** len(element.findall("beat-unit-dot"))
-                    self.draft.add_tempo(self.index, self.position, unit * _hint(element.findtext("per-minute")))
+                    self.draft.add_tempo(self.index, self.position, unit * hint(element.findtext("per-minute")))
         signs = self.draft.bars[self.index].signs
         if words:
             signs.read_words(" ".join(words))
@@ -252,9 +312,9 @@ class _PartReader:
         signs = self.draft.bars[self.index].signs
         given = sound.attrib
         if "tempo" in given:
-            self.draft.add_tempo(self.index, self.position, _hint(given["tempo"]))
+            self.draft.add_tempo(self.index, self.position, hint(given["tempo"]))
         if "dynamics" in given:
-            self.velocity = min(max(round(_hint(given["dynamics"]) * FORTE_VELOCITY / 100), 1), 127)
+            self.velocity = min(max(round(hint(given["dynamics"]) * FORTE_VELOCITY / 100), 1), 127)
         signs.segno = given.get("segno", signs.segno)
         signs.dal_segno = given.get("dalsegno", signs.dal_segno)
         signs.da_capo |= given.get("dacapo") == "yes"
@@ -276,7 +336,7 @@ class _PartReader:
             elif repeat.get("direction") == "backward":
                 signs = bars[before].signs
                 signs.closes_repeat = True
-                signs.repeat_times = max(signs.repeat_times, int(_hint(repeat.get("times"))))
+                signs.repeat_times = max(signs.repeat_times, int(hint(repeat.get("times"))))
         for ending in barline.findall("ending"):
             if ending.get("type") == "start":
                 signs = bars[self.index].signs
