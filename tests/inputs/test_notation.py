@@ -97,7 +97,7 @@ def test_lyrics_and_ornaments(tmp_path):
         '<lyric number="part1verse2"><syllabic>begin</syllabic><text>Hal</text></lyric></note>'
     )
     score = read(tmp_path, musicxml("G4*2 +C4*2 D4*2").replace("</note>", extras, 1))
-    assert score.lyrics == ((1, 2, "Hal", False),)
+    assert score.lyrics == ((1, 2, "Hal", False, False),)
     assert score.notes["ornamented"].tolist() == score.notes["rolled"].tolist() == [False, True, False]
 
 
@@ -179,7 +179,10 @@ def test_midi_in_film_frames(tmp_path):
 def test_midi_lyrics_go_to_the_part_that_sings_them(tmp_path):
     words = "60 ff 05 03 4c 61 2d  60 ff 05 02 64 61"
     score = read(tmp_path, midi(words, "00 90 30 40  60 32 40  60 34 40  60 35 40", "60 91 48 40  60 4a 40"))
-    assert [(score.notes["pitch"][s.note_index], *s[2:]) for s in score.lyrics] == [(72, "La", False), (74, "da", True)]
+    assert [(score.notes["pitch"][s.note_index], *s[2:4]) for s in score.lyrics] == [
+        (72, "La", False),
+        (74, "da", True),
+    ]
 
 
 # ABC
@@ -224,13 +227,13 @@ def test_abc_form(tmp_path, body, expected):
 
 def test_abc_words(tmp_path):
     lyrics = read(tmp_path, f"{ABC}w:Two|more\n").lyrics
-    assert [s for s in lyrics if s.verse == 1] == [
+    assert [s[:4] for s in lyrics if s.verse == 1] == [
         (0, 1, "Sing", False),
         (1, 1, "ing", True),
         (2, 1, "a", True),
         (4, 1, "song", True),
     ]
-    assert [s[::2] for s in lyrics if s.verse == 2] == [(0, "Two"), (1, "more")]
+    assert [s[:4:2] for s in lyrics if s.verse == 2] == [(0, "Two"), (1, "more")]
 
 
 def test_choosing_an_abc_tune(tmp_path):

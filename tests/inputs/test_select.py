@@ -20,7 +20,7 @@ def test_a_part_by_name_or_number(duet, parts):
     assert (score.note_ids[0], score.tied_noteheads, score.lyrics) == (
         "p2m0n1",
         {0: (("p2m1n1", 4),)},
-        ((3, 1, "la", True),),
+        ((3, 1, "la", True, False),),
     )
 
 
