@@ -8,13 +8,13 @@ import numpy as np
 CLICK_SECONDS = (0.5, 1.25, 2.0, 3.5, 6.75, 7.5)
 
 
-def clicks(rate=44_100, seconds=8.0):
+def clicks(rate=44_100, seconds=8.0, starts=CLICK_SECONDS):
     """Tones that start sharply, over faint noise."""
-    time = np.arange(round(rate * seconds)) / rate
-    sound = np.random.default_rng(0).normal(0, 1e-3, len(time))
-    for start in CLICK_SECONDS:
-        since = np.maximum(time - start, 0)
-        sound += 0.5 * np.sin(2 * np.pi * 1000 * since) * np.exp(-30 * since)
+    sound = np.random.default_rng(0).normal(0, 1e-3, round(rate * seconds))
+    for start in starts:
+        tone = sound[round(start * rate) :][: rate // 2]
+        since = np.arange(len(tone)) / rate
+        tone += 0.5 * np.sin(2 * np.pi * 1000 * since) * np.exp(-30 * since)
     return sound.astype(np.float32)
 
 
@@ -34,7 +34,7 @@ def write_media(path, channels, rate, codec, *, video=None, delay=0.0, gap=None,
         if video:
             picture = container.add_stream(video, 10, width=32, height=32, pix_fmt="yuv420p")
             for index in range(10 * channels.shape[1] // rate):
-                frame = av.VideoFrame.from_ndarray(np.full((32, 32, 3), index, np.uint8), "rgb24")
+                frame = av.VideoFrame.from_ndarray(np.full((32, 32, 3), index % 256, np.uint8), "rgb24")
                 frame.pts = index
                 container.mux(picture.encode(frame))
             container.mux(picture.encode(None))

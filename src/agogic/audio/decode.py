@@ -1,18 +1,22 @@
 """Sound files, videos and arrays into a mono `Recording`."""
 
 import math
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from agogic.audio.media import BLOCK_SAMPLES, SoundTrack
+from agogic.audio.bulk import IrregularError, bulk_blocks
+from agogic.audio.losses import loss_remarks
+from agogic.audio.media import BLOCK_SAMPLES, Block, SoundTrack
 from agogic.audio.mixdown import Mixdown
+from agogic.audio.packets import PacketReader
 from agogic.audio.recording import Recording
 from agogic.errors import InputError
 from agogic.files.reading import FilePath
 
-SEEK_LEAD_SECONDS = 5  # Lets a lossy decoder settle.
 MOST_CHANNELS = 64
 ARRAY_NAME = "the audio array"
 
@@ -27,21 +31,37 @@ def read_audio(
 ) -> Recording:
     """Decode a file's sound, or the stretch of it between two times. `track` counts sound tracks from 1."""
     sound = SoundTrack(path, track)
-    mixdown = Mixdown(str(path), sound.rate_hz, rate_hz, start_seconds, end_seconds)
-    if sound.may_be_too_long:
-        mixdown.check_length(sound.seconds)
-    seeks = sound.can_seek and SEEK_LEAD_SECONDS < start_seconds < sound.seconds
-    for index, (seconds, channels) in enumerate(sound.blocks(start_seconds - SEEK_LEAD_SECONDS if seeks else 0.0)):
-        if not index:
-            mixdown.skip_to(seconds)
-        mixdown.add(channels)
-        if mixdown.is_full:
-            break
-    if not mixdown.is_full and sound.is_cut_short(mixdown.seconds):
+    choice = f"sound track {sound.number} of {sound.count} was used; --track chooses another"
+    choices = (choice,) if track is None and sound.count > 1 else ()
+    try:
+        recording = _decoded(sound, partial(Mixdown, str(path), sound.rate_hz, rate_hz, start_seconds, end_seconds))
+    except InputError as error:
+        raise InputError("; ".join([str(error), *choices])) from error
+    return replace(recording, remarks=(*choices, *recording.remarks))
+
+
+def _decoded(track: SoundTrack, new_mixdown: Callable[[], Mixdown]) -> Recording:
+    mixdown, packets = new_mixdown(), PacketReader(track)
+    if track.may_be_too_long:
+        mixdown.check_length(track.seconds)
+    try:
+        _fill(mixdown, bulk_blocks(track, mixdown.start_seconds))
+    except IrregularError:
+        _fill(mixdown := new_mixdown(), packets.blocks())
+    if not mixdown.is_full and track.is_cut_short(mixdown.seconds, packets.broke_off):
         whole = math.floor(mixdown.seconds)
         advice = f"; it holds {whole} s, which --end {whole} would align" if whole else ""
-        raise InputError(f"{path}: the file is cut short or damaged{advice}")
-    return replace(mixdown.recording(), remarks=sound.choice_remarks)
+        raise InputError(f"{track.path}: the file is cut short or damaged{advice}")
+    recording = mixdown.recording()
+    missing_seconds = 0.0 if mixdown.is_full else track.missing_seconds(mixdown.seconds)
+    return replace(recording, remarks=loss_remarks(recording, packets.holes, missing_seconds, track.is_pcm))
+
+
+def _fill(mixdown: Mixdown, blocks: Iterator[Block]) -> None:
+    for seconds, channels in blocks:
+        mixdown.add_at(seconds, channels)
+        if mixdown.is_full:
+            break
 
 
 def from_array(

@@ -55,13 +55,16 @@ class Mixdown:
             cause = f"longer than the limit of {limits.AUDIO_HOURS} hours; choose a stretch with --start and --end"
             raise InputError(f"{self.name}: {cause}")
 
-    def skip_to(self, seconds: float) -> None:
-        """The first block comes at this time. Any of the wanted stretch before it is silence."""
+    def add_at(self, seconds: float, channels: Sequence[np.ndarray]) -> None:
+        """A gap before this block is filled with silence, and what overlaps the last one is left out."""
         self.check_length(seconds)
         position = round(seconds * self.source_hz)
-        self.position = min(position, self._first)
+        if abs(position - self.position) <= 1:  # Rounding.
+            position = self.position
+        self.position = max(self.position, min(position, self._first))
         while self.position < position and not self.is_full:
             self.add([np.zeros(min(position - self.position, round(self.source_hz)), np.float32)])
+        self.add([channel[max(self.position - position, 0) :] for channel in channels])
 
     def add(self, channels: Sequence[np.ndarray]) -> None:
         wanted = slice(max(self._first - self.position, 0), max(self._stop - self.position, 0))
@@ -73,7 +76,7 @@ class Mixdown:
         with np.errstate(all="ignore"):
             mono = channels[0] if len(channels) == 1 else self._mix(channels)
         self._heard = self._heard or bool(np.any(mono != mono[0]))
-        self._channel_count = len(channels)
+        self._channel_count = max(self._channel_count, len(channels))
         self._keep(mono)
 
     def recording(self) -> Recording:
