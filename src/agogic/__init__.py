@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from agogic.corpus.batch import batch, load_batch
     from agogic.corpus.evaluation import evaluate
     from agogic.corpus.training import train
+    from agogic.inputs.prepared import listen, read_score
 
 __all__ = [
     "AgogicError",
@@ -26,8 +27,10 @@ __all__ = [
     "align",
     "batch",
     "evaluate",
+    "listen",
     "load",
     "load_batch",
+    "read_score",
     "train",
 ]
 
@@ -35,6 +38,7 @@ __all__ = [
 _HOMES = {
     **dict.fromkeys(("Alignment", "align", "load"), "api"),
     **dict.fromkeys(("batch", "load_batch"), "corpus.batch"),
+    **dict.fromkeys(("listen", "read_score"), "inputs.prepared"),
     "evaluate": "corpus.evaluation",
     "train": "corpus.training",
 }

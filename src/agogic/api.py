@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from functools import partial
 from pathlib import Path
 from threading import Thread
 from typing import Any, Self, TypeVar, Unpack
@@ -15,12 +16,14 @@ from agogic.errors import InputError, MismatchError
 from agogic.files.checksums import describe_files, is_path
 from agogic.files.writing import PathLike
 from agogic.inputs.options import AlignOptions, checked_options
-from agogic.inputs.sources import SELECTION, Inputs, SourcedResult
+from agogic.inputs.prepared import PreparedAudio, PreparedScore, inputs_for
+from agogic.inputs.sources import Inputs, SourcedResult
 from agogic.methods import rate_hz, recipe
 from agogic.methods.base import Anchor, Progress, Request, Timing, no_progress
 from agogic.result import positions
 from agogic.result.build import build
 from agogic.result.summary import summary
+from agogic.result.written import is_score_of
 
 Value = TypeVar("Value")
 
@@ -98,32 +101,33 @@ class Alignment(SourcedResult):
 
 def align(
     score: Any,
-    audio: PathLike | np.ndarray,
+    audio: PathLike | np.ndarray | PreparedAudio,
     *,
     sample_rate: float | None = None,
-    anchors: PathLike | None = None,
+    anchors: Any = None,
     progress: Progress = no_progress,
     **options: Unpack[AlignOptions],
 ) -> Alignment:
     """Find when each note of `score` was played in `audio`.
 
     `score` is a path, or a partitura or music21 score. `audio` is a path, or samples with their `sample_rate` in Hz.
+    Either may instead come from `read_score` or `listen`, whose work is then not done again.
     `method` is by default the one that suits `model` or, without one, "auto"; `settings` are that method's own.
-    `anchors` is a CSV file of known points. `parts`, `measures` and `number` pick from the score, and `start` and
-    `end`, in seconds, from the recording; positions and times stay those of the whole files.
+    `anchors` are known points: a CSV file, rows with its columns, or an earlier alignment's `anchors`.
+    `parts`, `measures` and `number` pick from the score, and `track`, `start` and `end` (in seconds) from the
+    recording; positions and times stay those of the whole files.
     `progress` is called with a stage's name and the share of the job that is done.
 
     Raises InputError for what cannot be used, and MismatchError if the recording is not this score, unless `force`.
     """
     given = checked_options(options)
-    if anchors is not None and not is_path(anchors):
-        raise InputError("anchors: give the path of a CSV file with the columns measure, beat and seconds")
-    model = given["model"]
+    model = None if given["model"] is None else Path(given["model"])
     method = given["method"] or _default_method(model)
-    inputs = Inputs(**{name: given[name] for name in SELECTION}, held_samples=_samples(audio, sample_rate))
+    inputs = inputs_for(score, audio, sample_rate, given)
     # Starting Numba takes about as long as decoding, so the two run side by side.
-    decoding = _in_background(inputs.read_audio, audio, rate_hz(method))
-    written = inputs.read_score(score)
+    read_audio = audio.recording if isinstance(audio, PreparedAudio) else partial(inputs.read_audio, audio)
+    decoding = _in_background(read_audio, rate_hz(method))
+    written = inputs.held_score or inputs.read_score(score)
     chosen = recipe(method)
     from agogic.search.warm import warm_up
 
@@ -138,23 +142,32 @@ def align(
 
         known = read_anchors(anchors, written, recording.start_seconds, recording.start_seconds + recording.seconds)
     describing = _in_background(lambda: describe_files(score=score, audio=audio, anchors=anchors, model=model))
-    request = Request(
-        method, None if model is None else Path(model), known, given["force"], given["settings"], progress
-    )
+    request = Request(method, model, known, given["force"], given["settings"], progress)
     try:
-        timing = chosen.align(written, recording, request)
+        if isinstance(audio, PreparedAudio) and hasattr(chosen, "align_performance"):
+            timing = chosen.align_performance(written, audio.performance, request)
+        else:
+            timing = chosen.align(written, recording, request)
     except MismatchError as error:  # The wrong sound track, for one, seems to be the wrong piece.
         raise MismatchError("; ".join([str(error), *recording.remarks])) from None
-    inputs.files = describing.result()
+    inputs.files |= describing.result()
     return Alignment.from_timing(timing, recording, inputs, method=method, request=request)
 
 
-def load(path: PathLike, *, score: Any = None, audio: PathLike | None = None) -> Alignment:
-    """Open an alignment's JSON. `score` and `audio` say where its inputs are, if they have moved."""
+def load(path: PathLike, *, score: Any = None, audio: PathLike | PreparedAudio | None = None) -> Alignment:
+    """Open an alignment's JSON. `score` and `audio` say where its inputs are, if they have moved or were no files."""
     from agogic.export.document import read_json
 
     result, inputs = read_json(path)
+    if isinstance(score, PreparedScore):
+        score = score.inputs.score_source()
+    if isinstance(audio, PreparedAudio):
+        inputs.held_samples = audio.inputs.held_samples
+        audio = None if inputs.held_samples else audio.inputs.files["audio"].path
+    has_checksum = is_path(score) and "score" in inputs.files
     inputs.relocate(score=score, audio=audio)
+    if score is not None and not has_checksum and not is_score_of(result, inputs.score()):
+        raise InputError(f"{inputs.score().name}: not the score that was aligned in {path}")
     return Alignment(**vars(result), inputs=inputs)
 
 
@@ -164,16 +177,6 @@ def _default_method(model: PathLike | None) -> str:
     from agogic.methods.model import load_model
 
     return load_model(model).aligner
-
-
-def _samples(audio: Any, sample_rate: float | None) -> tuple[np.ndarray, float] | None:
-    if is_path(audio):
-        if sample_rate is not None:
-            raise InputError(f"{audio}: a file has its own sample rate; sample_rate is for an array")
-        return None
-    if sample_rate is None:
-        raise InputError("audio: give a path, or an array of samples together with sample_rate")
-    return audio, sample_rate
 
 
 def _in_background(function: Callable[..., Value], *arguments: Any) -> Future[Value]:

@@ -1,10 +1,13 @@
 from dataclasses import replace
 
+import numpy as np
+import pandas
 import pytest
-from made_results import scale_score
+from made_results import alignment_of, scale_score, timing_of
 
 from agogic import InputError, demo
 from agogic.inputs.anchors import read_anchors
+from agogic.result.model import Pinned
 from agogic.score.read import read_score
 from agogic.score.select import select
 
@@ -75,3 +78,52 @@ def test_measures_that_share_a_number(read):
     with pytest.raises(InputError, match="several measures are numbered 1; their measure_index is 0 or 1 or 2"):
         read(HEADER + "1,1,,1", score)
     assert read("measure,measure_index,beat,seconds\n1,1,2,5\n,2,1,9\n", score) == [(5, None, 5), (8, None, 9)]
+
+
+EXPECTED = [(4, None, 2.5), (9, 1, 65.125)]
+
+
+def from_memory(source):
+    return [anchor[:3] for anchor in read_anchors(source, scale_score(8), 0, 200)]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        [{"measure": 3, "beat": 2, "pass": 1, "seconds": "1:05.125"}, {"Measure": "2", "beat": 1, "seconds": 2.5}],
+        [(2, 1, 2.5), ("3", 2.0, 1, np.float32(65.125))],
+        np.array([[2, 1, np.nan, 2.5], [3, 2, 1, 65.125]]),
+        pandas.DataFrame(
+            {"measure": [2, 3], "beat": [1, 2], "pass": pandas.array([None, 1]), "seconds": [2.5, 65.125]}
+        ),
+        [Pinned(*anchor) for anchor in EXPECTED],
+        [Pinned(*EXPECTED[0])._asdict(), (3, 2, 1, 65.125)],
+    ],
+    ids=["dicts", "tuples", "array", "frame", "earlier", "mixed"],
+)
+def test_anchors_may_be_given_in_memory(source):
+    assert from_memory(source) == EXPECTED
+
+
+def test_rows_of_an_alignments_tables_are_anchors_and_an_empty_list_is_none():
+    assert from_memory(alignment_of(timing_of(scale_score(8))).beats[[4, 9]]) == [(4, 1, 3), (9, 1, 5.5)]
+    assert from_memory([]) == []
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ([(1, 1, 1), (9, 1, 5)], "anchors, line 2: the score has no measure 9"),
+        ([(1, 1, 5), (2, 1, 5)], "line 2: contradicts line 1"),
+        ([{"measure": 1, "beat": 1, "time": 3}], "seconds is empty"),
+        ([(1, 1, float("inf"))], "not a number"),
+        ([Pinned(32, None, 1)], "the score has no quarter 32"),
+        ([(1, 3.5)], "line 1: an anchor is a dict"),
+        ((1, 1, 3.5), "line 1: an anchor is a dict"),
+        ({"measure": 1, "beat": 1, "seconds": 3}, "a list in which"),
+        (7, "a list in which"),
+    ],
+)
+def test_anchors_in_memory_are_checked_like_a_file(source, message):
+    with pytest.raises(InputError, match=message):
+        from_memory(source)

@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
@@ -88,3 +91,33 @@ def test_plot_says_what_is_wrong(steady, tmp_path, monkeypatch, capsys, words, c
     assert main(["plot", "a.json", *words]) == 1
     assert cause in capsys.readouterr().err
     assert [path.name for path in tmp_path.iterdir()] == ["a.json"]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("kind", ["tempo", "spectrogram"])
+def test_text_in_any_script_is_drawn_without_warnings(tmp_path, caplog, kind):
+    text = "\u6625\u306e\u6d77 \U00013000"
+    song = write_song(tmp_path / "song.musicxml", text=text, numbers=[text] * 7)
+    takes = [perform(song, tmp_path / f"{text}{number}.wav") for number in (1, 2)]
+    assert figure_bytes(takes, ".pdf", kind=kind).startswith(b"%PDF")
+    assert caplog.text == ""
+
+
+def test_a_character_that_the_usual_font_lacks_is_drawn_from_another(tmp_path):
+    # Matplotlib's STIX fonts have this one, and its DejaVu Sans does not.
+    take = perform(write_song(tmp_path / "song.musicxml", text="\N{SCRIPT SMALL G}"), tmp_path / "a.wav")
+    svg = figure_bytes([take], ".svg").decode()
+    assert "<!-- \N{SCRIPT SMALL G}" in svg
+    assert set(re.findall(r'<path id="([A-Za-z]+)[^"]*-', svg)) - {"DejaVuSans", "LastResortHE"}
+
+
+@pytest.mark.parametrize("words", [["plot", "-o", "a.png"], ["view", "-o", "a.html"], ["export", "-o", "a.csv"]])
+def test_a_pattern_may_take_in_a_batchs_index_and_timemaps(steady, tmp_path, monkeypatch, capsys, words):
+    monkeypatch.chdir(tmp_path)
+    steady.save("take.json", "take.timemap.json")
+    Path("batch.json").write_text('{"format": "agogic batch", "version": 1}')
+    Path("other.json").write_text("{}")
+    assert main([*words, "batch.json", "take.json", "take.timemap.json"]) == 0
+    assert Path(words[-1]).exists()
+    assert main([*words, "batch.json"]) == main([*words, "take.json", "other.json"]) == 1
+    assert capsys.readouterr().err.count("is not an alignment") == 2

@@ -45,8 +45,8 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _check_lyrics(arguments: argparse.Namespace) -> None:
-    from agogic.inputs.sources import Inputs
+    from agogic.inputs.prepared import read_score
 
-    chosen = Inputs(number=arguments.number, parts=arguments.parts, measures=arguments.measures)
-    if not chosen.read_score(arguments.score).lyrics:
+    chosen = read_score(arguments.score, number=arguments.number, parts=arguments.parts, measures=arguments.measures)
+    if not chosen.lyrics:
         raise InputError(f"{arguments.score}: no lyrics, so there is no .vtt or .lrc to write")

@@ -5,6 +5,7 @@ import sys
 from typing import TYPE_CHECKING
 
 from agogic.cli import options
+from agogic.errors import InputError
 from agogic.export import check_outputs
 from agogic.files.writing import encode
 
@@ -13,13 +14,16 @@ if TYPE_CHECKING:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add_results(parser, count=1)
+    options.add_results(parser)
     options.add_outputs(parser, without="the CSV is printed")
 
 
 def run(arguments: argparse.Namespace) -> int:
     check_outputs(arguments.outputs, [*arguments.results, arguments.score, *arguments.audio])
-    deliver(options.load_results(arguments)[0], arguments)
+    alignment, *others = options.load_results(arguments)
+    if others:
+        raise InputError(f"export takes one alignment, not {len(others) + 1}; `agogic batch --formats` writes many")
+    deliver(alignment, arguments)
     return 0
 
 

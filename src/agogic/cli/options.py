@@ -77,8 +77,8 @@ def align_keywords(arguments: argparse.Namespace) -> dict[str, Any]:
     return checked_options({name: getattr(arguments, name) for name in AlignOptions.__annotations__})
 
 
-def add_results(parser: argparse.ArgumentParser, count: int | str = "+") -> None:
-    parser.add_argument("results", nargs=count, type=Path, metavar="RESULT.json", help="written by agogic align")
+def add_results(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("results", nargs="+", type=Path, metavar="RESULT.json", help="written by agogic align")
     parser.add_argument("--score", type=Path, metavar="FILE", help="where the score is, if it has moved")
     parser.add_argument(
         "--audio",
@@ -91,10 +91,9 @@ def add_results(parser: argparse.ArgumentParser, count: int | str = "+") -> None
 
 
 def load_results(arguments: argparse.Namespace) -> list["Alignment"]:
-    from agogic.api import load
     from agogic.files.checksums import describe_files
 
-    results = [load(path, score=arguments.score) for path in arguments.results]
+    results = _alignments(arguments.results, arguments.score)
     if len(results) == len(arguments.audio) == 1:
         results[0].inputs.relocate(audio=arguments.audio[0])
         return results
@@ -105,6 +104,25 @@ def load_results(arguments: argparse.Namespace) -> list["Alignment"]:
             raise InputError(f"{path}: not the audio file of any of these results")
         for inputs in owners:
             inputs.relocate(audio=path)
+    return results
+
+
+def _alignments(paths: list[Path], score: Path | None) -> list["Alignment"]:
+    """A pattern such as results/*.json also matches a batch's index and any timemaps, which are passed over."""
+    from agogic.api import load
+    from agogic.corpus.outcomes import INDEX
+    from agogic.export.document import NotAnAlignmentError
+
+    results, errors = [], []
+    for path in paths:
+        try:
+            results.append(load(path, score=score))
+        except NotAnAlignmentError as error:
+            if path.name != INDEX and not path.name.lower().endswith(".timemap.json"):
+                raise
+            errors.append(error)
+    if not results:
+        raise errors[0]
     return results
 
 

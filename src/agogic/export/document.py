@@ -44,15 +44,19 @@ _SPANS: dict[str, Any] = {
 _TABLES = {"notes": NOTE_ROW, "beats": SPAN_ROW, "measures": SPAN_ROW, "chords": CHORD_ROW}
 
 
+class NotAnAlignmentError(InputError):
+    """A JSON file that holds something else."""
+
+
 def json_text(result: Result, inputs: Inputs, path: PathLike) -> str:
     """The inputs are named relative to the folder of `path`."""
     folder = Path(os.path.realpath(path)).parent
-    files = inputs.files
+    files = sorted(inputs.files.items(), key=lambda item: item[0] != "score")
     document = {
         "format": FORMAT,
         "format_version": FORMAT_VERSION,
         "agogic_version": __version__,
-        "inputs": {role: {"path": _relative(file.path, folder), "sha256": file.sha256} for role, file in files.items()},
+        "inputs": {role: {"path": _relative(file.path, folder), "sha256": file.sha256} for role, file in files},
         "options": {name: getattr(inputs, name) for name in SELECTION} | result.options,
         **{name: getattr(result, name) for name in _SCALARS},
         "form": result.form,
@@ -77,7 +81,7 @@ def read_json(path: PathLike) -> tuple[Result, Inputs]:
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: not an alignment's JSON; `agogic align -o NAME.json` writes one") from error
     if not isinstance(document, dict) or document.get("format") != FORMAT:
-        raise InputError(f"{path}: this JSON is not an alignment; `agogic align -o NAME.json` writes one")
+        raise NotAnAlignmentError(f"{path}: this JSON is not an alignment; `agogic align -o NAME.json` writes one")
     try:
         if document["format_version"] > FORMAT_VERSION:
             raise InputError(f"{path}: written by a later agogic ({document['agogic_version']}); upgrade to open it")

@@ -1,11 +1,11 @@
-"""The points that a user knows, from a CSV file with the columns measure, beat, seconds and, optionally, pass."""
+"""The points that a user knows, checked against the score, the recording and each other."""
 
 from itertools import accumulate, pairwise
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from agogic.errors import InputError
-from agogic.files.tables import Row, read_table
-from agogic.files.writing import PathLike
+from agogic.files.tables import Row
+from agogic.inputs.anchor_rows import anchor_table
 from agogic.methods.base import Anchor
 from agogic.result.numbering import Numbering
 from agogic.result.visits import NEAR_QUARTERS
@@ -14,13 +14,10 @@ from agogic.score.model import Score
 SAME_SECONDS = 1e-3
 
 
-def read_anchors(path: PathLike, score: Score, start_seconds: float, end_seconds: float) -> tuple[Anchor, ...]:
+def read_anchors(source: Any, score: Score, start_seconds: float, end_seconds: float) -> tuple[Anchor, ...]:
     """The anchors in time order, timed from the start of the stretch being aligned."""
-    table = read_table(path, required=("measure", "beat", "seconds"), optional=("pass", "measure_index"))
-    if not len(table):
-        raise InputError(f"{path}: there are no anchors under the header")
     numbering = Numbering(score.measures)
-    anchors = sorted((_anchor(row, numbering) for row in table), key=lambda anchor: anchor.seconds)
+    anchors = sorted((_anchor(row, numbering) for row in anchor_table(source)), key=lambda anchor: anchor.seconds)
     for anchor in anchors:
         if not start_seconds <= anchor.seconds <= end_seconds:
             stretch = f"{start_seconds:g} to {end_seconds:.2f} s"
@@ -36,17 +33,22 @@ def read_anchors(path: PathLike, score: Score, start_seconds: float, end_seconds
 
 
 def _anchor(row: Row, numbering: Numbering) -> Anchor:
-    index = row.integer("measure_index") if row["measure_index"] else None
-    quarter = numbering.quarter(
-        row["measure"] if index is not None else row.text("measure"),
-        row.number("beat"),
-        asker=row.label,
-        measure_index=index,
-    )
+    quarter = _quarter(row, numbering)
     pass_number = row.integer("pass") if row["pass"] else None
     if pass_number is not None and pass_number < 1:
         raise row.error(f"pass is {pass_number}, but passes count from 1")
     return Anchor(quarter, pass_number, row.seconds("seconds"), row.label)
+
+
+def _quarter(row: Row, numbering: Numbering) -> float:
+    if row["quarter"] and not (row["measure"] or row["measure_index"]):
+        quarter, last = row.number("quarter"), numbering.measures[-1]
+        if not 0 <= quarter < last.quarter + last.length_quarters - NEAR_QUARTERS:
+            raise row.error(f"the score has no quarter {quarter:g}; it ends at {last.quarter + last.length_quarters:g}")
+        return quarter
+    index = row.integer("measure_index") if row["measure_index"] else None
+    number = row["measure"] if index is not None else row.text("measure")
+    return numbering.quarter(number, row.number("beat"), asker=row.label, measure_index=index)
 
 
 def _refuse_contradictions(anchors: list[Anchor], indices: list[int], score: Score) -> None:

@@ -1,5 +1,6 @@
 """The files behind a result: found again when an output needs them, and checked."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,8 @@ from agogic.result.model import Result
 from agogic.score.model import Score
 
 # The options that pick a part of the files.
-SELECTION = ("number", "parts", "measures", "start", "end", "track")
+SCORE_SELECTION, AUDIO_SELECTION = ("number", "parts", "measures"), ("start", "end", "track")
+SELECTION = (*SCORE_SELECTION, *AUDIO_SELECTION)
 
 
 @dataclass(eq=False)
@@ -42,27 +44,35 @@ class Inputs:
         """The files' names, by role."""
         return {role: file.path.name for role, file in self.files.items()}
 
-    def score_path(self) -> Path:
-        return self._checked_path("score")
+    def score_source(self) -> Any:
+        """The score's file or else the partitura or music21 score; None if there is neither."""
+        return self._checked_path("score") if "score" in self.files else self.held_source
 
     def score(self) -> Score:
         """The parts and measures that were aligned."""
-        return self.held_score or self.read_score(self.score_path())
+        return self.held_score or self.read_score_again(self._checked_path("score"))
 
     def recording(self, rate_hz: int) -> Recording:
         """The stretch that was aligned."""
         return self.read_audio(None if self.held_samples else self._checked_path("audio"), rate_hz)
 
     def read_score(self, source: Any) -> Score:
-        from agogic.score.read import read_score
+        self.held_score = self.selected(self._read_whole(source))
+        return self.held_score
 
-        score = read_score(source, number=self.number)
-        if self.parts is not None or self.measures is not None:
-            from agogic.score.select import select
+    def read_score_again(self, source: Any) -> Score:
+        """The release that aligned it may have had other names for its parts and measures; the whole then serves."""
+        self.held_score = score = self._read_whole(source)
+        with suppress(InputError):
+            self.held_score = self.selected(score)
+        return self.held_score
 
-            score = select(score, parts=self.parts, measures=self.measures)
-        self.held_score, self.held_source = score, None if is_path(source) else source
-        return score
+    def selected(self, score: Score) -> Score:
+        if self.parts is None and self.measures is None:
+            return score
+        from agogic.score.select import select
+
+        return select(score, parts=self.parts, measures=self.measures)
 
     def read_audio(self, path: Any, rate_hz: int) -> Recording:
         from agogic.audio.decode import from_array, read_audio
@@ -81,7 +91,13 @@ class Inputs:
         self.other_paths = self.paths
         self.files |= given
         if score is not None and not is_path(score):
-            self.read_score(score)
+            self.read_score_again(score)
+
+    def _read_whole(self, source: Any) -> Score:
+        from agogic.score.read import read_score
+
+        self.held_source = None if is_path(source) else source
+        return read_score(source, number=self.number)
 
     def _checked_path(self, role: str) -> Path:
         if role not in self.files:

@@ -71,6 +71,21 @@ def is_score_of(result: Result, score: Score) -> bool:
     return 2 * sum(known) > len(known)
 
 
+def aligned_measure_index(result: Result, score: Score) -> np.ndarray:
+    """For each of the score's measures, the result's. They differ only if the file is now barred otherwise."""
+    if len(score.measures) == len(result.visits.measures):
+        return np.arange(len(score.measures))
+    return result.visits.measure_index(score.barline_quarters[:-1])
+
+
+def measure_numbers(result: Result, score: Score) -> list[str]:
+    """The result's measures, by the names that the score has for them now."""
+    numbers = result.visits.numbers.copy()
+    index, first = np.unique(aligned_measure_index(result, score), return_index=True)
+    numbers[index] = [score.measures[one].number for one in first]
+    return numbers.tolist()
+
+
 def played_slashes(result: Result, score: Score) -> np.ndarray:
     """Of MARK: each time that a slash was played, in the bars that have a time."""
     visits, time_map = result.visits, result.time_map

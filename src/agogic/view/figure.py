@@ -6,14 +6,15 @@ from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
-from matplotlib.font_manager import get_font_names
 
 from agogic.inputs.sources import SourcedResult
 from agogic.view import performances
-from agogic.view.plots import plain, plot, plot_spectrogram
+from agogic.view.lettering import families, plain
+from agogic.view.plots import plot, plot_spectrogram
 
 PAGE_INCHES = 7.0  # The text width of a two-column paper.
 STYLE: dict[Any, Any] = {
+    "font.family": ["DejaVu Sans"],
     "font.size": 8.5,
     "axes.titlesize": 9.5,
     "axes.titlelocation": "left",
@@ -23,8 +24,6 @@ STYLE: dict[Any, Any] = {
     "svg.hashsalt": "agogic",
     "savefig.dpi": 300,
 }
-# Matplotlib's own font has no Chinese, Japanese or Korean; these do, on Linux, macOS and Windows.
-FALLBACK_FONTS = ("Noto Sans CJK JP", "Arial Unicode MS", "Microsoft YaHei", "Yu Gothic", "Malgun Gothic")
 UNDATED: dict[str, dict[str, Any]] = {".png": {}, ".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
 
 
@@ -36,11 +35,11 @@ def figure_bytes(results: Sequence[SourcedResult], suffix: str, *, kind: str = "
     def overlay(figure: Figure) -> None:
         heading = [title, *names] if len(results) == 1 else [title]
         ax = plot(results, kind=kind, ax=figure.subplots(), **options)
-        ax.set_title(plain(" \N{EM DASH} ".join(dict.fromkeys(filter(None, heading)))))
+        ax.set_title(plain(" \N{EM DASH} ".join(dict.fromkeys(filter(None, heading)))), family=families(*heading))
 
     def stack(figure: Figure) -> None:
         for result, name, ax in zip(results, names, figure.subplots(len(results), squeeze=False).flat, strict=True):
-            plot_spectrogram(result, ax=ax, **options).set_title(plain(name))
+            plot_spectrogram(result, ax=ax, **options).set_title(plain(name), family=families(name))
 
     if kind == "spectrogram":
         return figure_file(stack, suffix, size_inches=(PAGE_INCHES, 3.6 * len(results)))
@@ -49,9 +48,8 @@ def figure_bytes(results: Sequence[SourcedResult], suffix: str, *, kind: str = "
 
 def figure_file(draw: Callable[[Figure], object], suffix: str, *, size_inches: tuple[float, float]) -> bytes:
     """The same drawing always gives the same bytes."""
-    fonts = ["DejaVu Sans", *(name for name in FALLBACK_FONTS if name in get_font_names())]
     buffer = io.BytesIO()
-    with matplotlib.rc_context({**STYLE, "font.family": fonts}):
+    with matplotlib.rc_context(STYLE):
         figure = Figure(figsize=size_inches, layout="constrained")
         draw(figure)
         figure.savefig(buffer, format=suffix[1:], metadata=UNDATED[suffix])

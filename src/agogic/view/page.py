@@ -16,6 +16,8 @@ import numpy as np
 
 from agogic.errors import InputError
 from agogic.inputs.sources import SourcedResult
+from agogic.result import Result
+from agogic.result.written import aligned_measure_index, measure_numbers
 from agogic.score.engraving import engraving_source
 from agogic.score.model import Score
 from agogic.score.readers.isolation import isolated
@@ -35,14 +37,14 @@ def page_html(results: SourcedResult | Sequence[SourcedResult], *, codec: sound.
     """The page for one performance, or for several of one score."""
     results = performances.of_one_score(results)
     scores = [result.inputs.score() for result in results]
-    noteheads = _noteheads(scores)
+    noteheads, numbers = _noteheads(results[0], scores), measure_numbers(results[0], scores[0])
     with ThreadPoolExecutor(1) as pool:  # The engraver has a process of its own, and works while this one encodes.
         drawing = pool.submit(_sheet, results[0], scores, noteheads)
         bit_rate = sound.bit_rate(sum(result.end_seconds - result.start_seconds for result in results))
         sounds = [sound.packed(result.inputs.recording(sound.RATE_HZ).samples, codec, bit_rate) for result in results]
         sheet, notice = drawing.result()
     data = {
-        "measures": [measure.number for measure in scores[0].measures],
+        "measures": numbers,
         "layouts": {width: [vars(system) for system in systems] for width, systems in sheet.layouts.items()},
         "takes": [
             take_data(result, result.inputs.score(), name, noteheads, sheet)
@@ -66,7 +68,7 @@ def page_html(results: SourcedResult | Sequence[SourcedResult], *, codec: sound.
     )
 
 
-def _noteheads(scores: Sequence[Score]) -> Noteheads:
+def _noteheads(result: Result, scores: Sequence[Score]) -> Noteheads:
     """Number the noteheads of all performances alike, though each may have chosen other parts or measures."""
     measures: dict[str, int] = {}
     for score in scores:
@@ -74,13 +76,14 @@ def _noteheads(scores: Sequence[Score]) -> Noteheads:
         measures.update(score.tied_measures)
         measures.update((slash.id, slash.measure_index) for slash in score.slashes)
         measures.update((chord.id, chord.measure_index) for chord in score.chords)
-    return {note_id: Notehead(number, index) for number, (note_id, index) in enumerate(measures.items())}
+    aligned = aligned_measure_index(result, scores[0]).tolist()
+    return {note_id: Notehead(number, aligned[index]) for number, (note_id, index) in enumerate(measures.items())}
 
 
 def _sheet(result: SourcedResult, scores: Sequence[Score], noteheads: Noteheads) -> tuple[Sheet, str]:
     """The score as it is best shown, and a notice if that is less than it should be."""
     inputs, notice = result.inputs, ""
-    original = inputs.score_path() if "score" in inputs.files else inputs.held_source
+    original = inputs.score_source()
     if original is not None:
         try:
             if source := engraving_source(original, number=inputs.number):

@@ -52,4 +52,4 @@ def unbroken_runs(rows: np.ndarray) -> list[np.ndarray]:
 
 def _score_key(result: SourcedResult) -> object:
     score = result.inputs.files.get("score")
-    return (score and score.sha256, result.inputs.number, result.visits.measures)
+    return (score and score.sha256, result.inputs.number, result.visits.barline_quarters.tolist())

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import cycle
 from typing import Any
 
+import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
@@ -19,8 +20,8 @@ from agogic.inputs.sources import SourcedResult
 from agogic.result.model import DOUBTFUL_CONFIDENCE
 from agogic.result.visits import MeasureVisits
 from agogic.score.model import UNPITCHED
-from agogic.text import one_line
 from agogic.view import performances
+from agogic.view.lettering import families, plain
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers; the markers do the same in black and white.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -161,14 +162,9 @@ def plot_spectrogram(
     bars = result.measures[(result.measures["seconds"] >= start) & (result.measures["seconds"] <= end)]
     bars = bars[:: len(bars) // 20 + 1]
     above = ax.secondary_xaxis("top")
-    above.set_xticks(bars["seconds"], [plain(number) for number in bars["measure"]])
+    above.set_xticks(bars["seconds"], [plain(number) for number in bars["measure"]], family=families(*bars["measure"]))
     above.set_xlabel("Bar")
     return ax
-
-
-def plain(text: str) -> str:
-    """Users' text, kept from being read as mathematics."""
-    return one_line(text).replace("$", r"\$")
 
 
 class _Legend:
@@ -192,7 +188,8 @@ class _Legend:
         if handles:
             texts = [*map(plain, self.labels), *self.notes]
             columns = -(-len(handles) // 14)
-            ax.legend(handles, texts, loc="upper left", bbox_to_anchor=(1, 1), frameon=False, ncols=columns)
+            font = {"family": families(*self.labels), "size": matplotlib.rcParams["legend.fontsize"]}
+            ax.legend(handles, texts, loc="upper left", bbox_to_anchor=(1, 1), frameon=False, ncols=columns, prop=font)
 
 
 def _new_axes() -> Axes:
@@ -222,4 +219,5 @@ def _label_bars(axis: Axis, visits: MeasureVisits) -> None:
     numbers = dict(enumerate(visits.numbers))
     axis.set_major_locator(_BarLocator(visits))
     axis.set_major_formatter(FuncFormatter(lambda index, _: plain(numbers.get(index, ""))))
+    axis.set_tick_params(labelfontfamily=families(*visits.numbers))
     axis.set_label_text("Bar")

@@ -8,7 +8,7 @@ import numpy as np
 from agogic.result import Result
 from agogic.result.model import DOUBTFUL_CONFIDENCE
 from agogic.result.visits import NEAR_QUARTERS, spread
-from agogic.result.written import note_ids, played_chords, played_slashes, tied_noteheads
+from agogic.result.written import measure_numbers, note_ids, played_chords, played_slashes, tied_noteheads
 from agogic.score.model import Score
 from agogic.view.sheet import Noteheads, Sheet
 
@@ -17,8 +17,7 @@ MOST_TEMPO_POINTS = 250  # With more beats than this, the curve goes by bar.
 
 
 def take_data(result: Result, score: Score, name: str, noteheads: Noteheads, sheet: Sheet) -> dict[str, Any]:
-    visits, measures = result.visits, result.measures
-    visited = visits.rows[visits.visit_at(visits.played_quarters(measures["quarter"], measures["pass"]))]
+    visited = result.measure_visits()
     return {
         "name": name,
         "summary": _summary(result, name),
@@ -29,7 +28,7 @@ def take_data(result: Result, score: Score, name: str, noteheads: Noteheads, she
         "bars": _bars(result, visited),
         "beats": _local(result, result.beats["seconds"]),
         "knots": {"quarters": result.time_map.quarters.tolist(), "seconds": _local(result, result.time_map.seconds)},
-        "passages": _passages(result, visited),
+        "passages": _passages(result, visited, measure_numbers(result, score)),
         "doubtful": _doubtful(result),
         "unplayed": _unplayed_measures(result),
         "unmatched": [_local(result, np.array(span)) for span in result.unmatched],
@@ -67,14 +66,16 @@ def _bars(result: Result, visited: np.ndarray) -> list[dict[str, Any]]:
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
-def _passages(result: Result, visited: np.ndarray) -> list[dict[str, Any]]:
+def _passages(result: Result, visited: np.ndarray, numbers: list[str]) -> list[dict[str, Any]]:
     """The form as played. Here and in `_doubtful`, `first` and `last` are rows of the measure table."""
     leaps = np.abs(np.diff(visited["quarter"]) - visited["length_quarters"][:-1]) > NEAR_QUARTERS
     return [
         {
             "first": int(run[0]),
             "last": int(run[-1]),
-            "name": "\N{EN DASH}".join(dict.fromkeys(result.measures["measure"][run[[0, -1]]])),
+            "name": "\N{EN DASH}".join(
+                dict.fromkeys(numbers[index] for index in visited["measure_index"][run[[0, -1]]])
+            ),
             "departs": bool(run[0] and result.visits.passages[visited["passage_index"][run[0]]].departs),
         }
         for run in np.split(np.arange(len(visited)), np.flatnonzero(leaps) + 1)
