@@ -1,21 +1,26 @@
-"""Sampled instruments, played by FluidSynth."""
+"""Sampled instruments, played by the FluidSynth library, which keeps each bank loaded from clip to clip."""
 
-import subprocess
-import tempfile
-from dataclasses import replace
+import ctypes
+import ctypes.util
 from functools import cache
 from pathlib import Path
 
 import numpy as np
-import symusic
 from music import Layer
-from synthesis import SAMPLES
+from scipy.signal import resample_poly
 
-from agogic.audio.decode import read_audio
 from agogic.audio.pitchgram import RATE_HZ
 
-DRUMS = -1
+DRUMS = 128  # The standard kit. The General MIDI programs are below it, and kit number N is DRUMS + N.
 PROBED_PITCHES = np.arange(30, 102, 6)
+OVERSAMPLING = 2
+BLOCK_SAMPLES = 64  # FluidSynth obeys events only between its blocks.
+BLOCK_SECONDS = BLOCK_SAMPLES / (OVERSAMPLING * RATE_HZ)
+PEDAL = 64
+
+
+class Handle(ctypes.c_void_p):
+    """A pointer that ctypes hands back as it is, not as an integer."""
 
 
 def sampled(layers: list[tuple[Layer, int]], bank: Path, pedalling=()):
@@ -23,40 +28,86 @@ def sampled(layers: list[tuple[Layer, int]], bank: Path, pedalling=()):
 
     Each key goes down early by its instrument's lag, or a slow attack would teach the networks to answer early.
     """
-    early = []
-    for layer, program in layers:
-        lags = 0 if program == DRUMS else np.interp(layer.pitch, PROBED_PITCHES, _lags_seconds(bank, program))
-        early.append((replace(layer, start=np.maximum(layer.start - lags, 0)), program))
-    return _played(early, bank, pedalling)
+    events = []
+    for channel, (layer, program) in enumerate(layers):
+        lags = 0 if program >= DRUMS else np.interp(layer.pitch, PROBED_PITCHES, _lags_seconds(bank, program))
+        events += _keystrokes(channel, program, layer, np.maximum(layer.start - lags, 0))
+        for change in pedalling:
+            events += [(change + 0.01, "cc", channel, PEDAL, 0), (change + 0.12, "cc", channel, PEDAL, 127)]
+    return _played(events, bank, layers[0][0].sample_count)
 
 
 @cache
 def _lags_seconds(bank: Path, program: int) -> np.ndarray:
     """How long a note takes to reach a twentieth of its level, at each probed pitch."""
-    starts = np.arange(len(PROBED_PITCHES)) * 1.25
-    sound = _played([(Layer(starts, starts + 0.3, PROBED_PITCHES, np.full(len(starts), 0.6)), program)], bank)
-    peaks = np.maximum.accumulate(np.abs(sound[(starts * RATE_HZ).astype(int)[:, None] + np.arange(4000)]), axis=1)
-    return np.argmax(peaks >= 0.05 * peaks[:, -1:], axis=1) / RATE_HZ
+    lags = []
+    for pitch in PROBED_PITCHES:
+        note = Layer(np.zeros(1), np.ones(1), np.array([pitch]), np.array([0.6]), clip_seconds=0.25)
+        levels = np.abs(_played(_keystrokes(0, program, note, note.start), bank, note.sample_count))
+        lags.append(np.argmax(levels >= 0.05 * levels.max()) / RATE_HZ)
+    return np.array(lags)
 
 
-def _played(layers: list[tuple[Layer, int]], bank: Path, pedalling=()):
-    score = symusic.Score(1000)
-    score.tempos.append(symusic.Tempo(0, 60))
-    for layer, program in layers:
-        track = symusic.Track(program=max(int(program), 0), is_drum=bool(program == DRUMS))
-        for start, end, pitch, loudness in zip(layer.start, layer.end, layer.pitch, layer.loudness, strict=True):
-            # A key cannot be struck again while it is down.
-            again = layer.start[(layer.pitch == pitch) & (layer.start > start)].min(initial=np.inf)
-            ticks = max(int((min(end, again) - start) * 1000) - 2, 1)
-            track.notes.append(symusic.Note(round(start * 1000), ticks, int(pitch), int(loudness * 126)))
-        for change in pedalling:
-            track.controls.append(symusic.ControlChange(int(change * 1000) + 10, 64, 0))
-            track.controls.append(symusic.ControlChange(int(change * 1000) + 120, 64, 127))
-        score.tracks.append(track)
-    with tempfile.TemporaryDirectory() as folder:
-        midi, wav = Path(folder, "clip.mid"), Path(folder, "clip.wav")
-        score.dump_midi(midi)
-        options = ["-niq", "-R", "0", "-C", "0", "-O", "float", "-r", "32000", "-o", "synth.dynamic-sample-loading=1"]
-        subprocess.run(["fluidsynth", *options, "-F", wav, bank, midi], check=True, capture_output=True)
-        sound = read_audio(wav, rate_hz=RATE_HZ).samples[:SAMPLES]
-    return np.pad(sound, (0, SAMPLES - len(sound)))
+def _keystrokes(channel: int, program: int, layer: Layer, starts: np.ndarray) -> list[tuple]:
+    """Events: the seconds, then the name and the arguments of a FluidSynth call."""
+    # A bank that lacks the kit that is asked for keeps the standard one.
+    first = DRUMS * (program >= DRUMS)
+    events = [(-1, "program_select", channel, 1, first, number) for number in (0, program - first)]
+    for start, end, pitch, loudness in zip(starts, layer.end, layer.pitch, layer.loudness, strict=True):
+        # A key cannot be struck again while it is down.
+        again = starts[(layer.pitch == pitch) & (starts > start)].min(initial=np.inf)
+        events.append((start, "noteon", channel, pitch, int(loudness * 126)))
+        events.append((max(min(end, again) - 0.002, start), "noteoff", channel, pitch))
+    return events
+
+
+@cache
+def _library() -> ctypes.CDLL:
+    library = ctypes.CDLL(ctypes.util.find_library("fluidsynth"))
+    for function in library.new_fluid_settings, library.new_fluid_synth, library.fluid_synth_get_sfont:
+        function.restype = Handle
+    for level in range(1, 5):  # All but its panics: it also reports each missing kit.
+        library.fluid_set_log_function(level, None, None)
+    return library
+
+
+@cache
+def _settings() -> Handle:
+    settings = _library().new_fluid_settings()
+    _library().fluid_settings_setnum(settings, b"synth.sample-rate", ctypes.c_double(OVERSAMPLING * RATE_HZ))
+    for name, value in ("reverb.active", 0), ("chorus.active", 0), ("lock-memory", 0), ("midi-channels", 64):
+        _library().fluid_settings_setint(settings, f"synth.{name}".encode(), value)
+    return settings
+
+
+@cache
+def _loaded(bank: Path) -> Handle:
+    owner = _library().new_fluid_synth(_settings())
+    if _library().fluid_synth_sfload(owner, bytes(bank), 0) < 0:
+        raise OSError(f"{bank} is missing, or is not a SoundFont")
+    return _library().fluid_synth_get_sfont(owner, 0)
+
+
+def _played(events: list[tuple], bank: Path, sample_count: int) -> np.ndarray:
+    library, font = _library(), _loaded(bank)
+    # A new one each time: even after a reset, a used one sounds a little different.
+    synthesizer = library.new_fluid_synth(_settings())
+    library.fluid_synth_add_sfont(synthesizer, font)
+    block_count = OVERSAMPLING * sample_count // BLOCK_SAMPLES + 1
+    stereo = np.zeros((2, block_count, BLOCK_SAMPLES), np.float32)
+
+    def render(first: int, stop: int) -> None:
+        if stop > first:
+            left, right = (Handle(side[first:].ctypes.data) for side in stereo)
+            library.fluid_synth_write_float(synthesizer, (stop - first) * BLOCK_SAMPLES, left, 0, 1, right, 0, 1)
+
+    done = 0
+    for seconds, name, *arguments in sorted(events, key=lambda event: event[0]):
+        block = min(max(int(seconds / BLOCK_SECONDS), 0), block_count)
+        render(done, block)
+        done = block
+        getattr(library, f"fluid_synth_{name}")(synthesizer, *map(int, arguments))
+    render(done, block_count)
+    library.fluid_synth_remove_sfont(synthesizer, font)
+    library.delete_fluid_synth(synthesizer)
+    return resample_poly(stereo.mean(axis=0).ravel(), 1, OVERSAMPLING)[:sample_count]

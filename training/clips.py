@@ -1,106 +1,170 @@
-"""One training clip from one seed: its pitchgram and its notes."""
+"""One training clip from one seed: a scene of several players, mixed and recorded."""
 
 from pathlib import Path
 
+import effects
 import music
 import numpy as np
-import synthesis
-from banks import DRUMS, sampled
-from music import Composer, Layer
-from rooms import record
+import rooms
+from music import Composer
+from singing import sung
+from stems import HELD, ORCHESTRAL, PLUCKED, Players, Stem
 
 from agogic.audio.pitchgram import pitchgram
 
-# General MIDI programs that have a clear pitch and sound at the written octave.
-KEYBOARDS = [0, 0, 0, 0, 0, 1, 1, 2, 3, 4, 6, 24, 25, 46]
-PLUCKED = [0, 1, 2, 4, 5, 6, 7, 8, 11, 12, 13, 15, 24, 25, 26, 27, 28, 29, 30, 45, 46, 105, 107]
-ORCHESTRAL = [40, 40, 41, 42, 48, 48, 49, 56, 57, 60, 61, 64, 65, 66, 68, 69, 70, 71, 72, 73, 74]
-HELD = [*ORCHESTRAL, 16, 17, 18, 19, 20, 21, 22, 50, 52, 53, 54, 62, 75, 79, 80, 81, 88, 89, 90]
-BASSES = [32, 33, 34, 35, 36, 38, 39]
-SCENE_SHARES = {"keyboard": 0.3, "chamber": 0.27, "solo": 0.1, "singer": 0.13, "band": 0.1, "orchestra": 0.1}
+NOTE = np.dtype([("start_seconds", "f8"), ("end_seconds", "f8"), ("pitch", "i8"), ("sung", "?")])
 
 
-def keyboard(composer: Composer, rng, bank):
-    centre = rng.integers(50, 72)
-    written = [composer.melody(centre, centre + rng.integers(16, 36), rng.integers(4))]
-    for _ in range(rng.integers(1, 4)):
-        low = rng.integers(centre - 28, centre + 8)
-        choices = (
-            composer.chords(low, low + 16, rng.choice([music.STEADY, music.SONGLIKE, music.SLOW])),
-            composer.figuration(low, low + rng.integers(12, 28)),
-            composer.melody(low, low + 18, rng.integers(5)),
-            [(beat, length, pitch - 12) for beat, length, pitch in written[0]],
-        )
-        written.append(choices[rng.integers(4)])
-    layers = [composer.perform(notes, spread_seconds=rng.uniform(0.002, 0.02), legato=False) for notes in written]
-    start, end, pitch, loudness = (
-        np.concatenate(field) for field in zip(*(vars(x).values() for x in layers), strict=True)
+def balanced(stems: list[Stem], rng, spread_db: float = 3) -> list[Stem]:
+    for stem in stems:
+        stem.sound = effects.at_level(stem.sound, rng.normal(0, spread_db))
+    return stems
+
+
+def four_parts(players: Players, kinds: list[int]) -> list[music.Written]:
+    """Two to four of bass, tenor, alto and soprano."""
+    rng = players.rng
+    lows = rng.permutation([39, 48, 54, 60])[: rng.choice([2, 3, 4, 4, 4])] + rng.integers(-3, 7)
+    kind = rng.choice(kinds)
+    return [players.composer.melody(low, low + 17, kind) for low in lows]
+
+
+def keyboard(players: Players) -> list[Stem]:
+    return [players.keyboard()]
+
+
+def chamber(players: Players) -> list[Stem]:
+    parts = four_parts(players, [music.STEADY, music.STEADY, music.STEADY, music.SONGLIKE, music.SONGLIKE, music.BUSY])
+    return balanced([players.soloist(part) for part in parts], players.rng)
+
+
+def solo(players: Players) -> list[Stem]:
+    low = players.rng.integers(34, 76)
+    stems = [players.soloist(players.composer.melody(low, low + 17, players.rng.integers(3)))]
+    return balanced(stems + ([players.keyboard()] if players.rng.random() < 0.3 else []), players.rng)
+
+
+def singer(players: Players) -> list[Stem]:
+    rng, low = players.rng, players.rng.integers(42, 66)
+    melody = players.composer.melody(low, low + 17, rng.choice([music.STEADY, music.SONGLIKE, music.SPEECHLIKE]))
+    stems = [players.singer(melody, freedom=rng.random())]
+    if rng.random() < 0.4:
+        stems.append(players.keyboard() if rng.random() < 0.6 else players.guitar(driven=False))
+    return balanced(stems, rng)
+
+
+def choir(players: Players) -> list[Stem]:
+    parts = four_parts(players, [music.STEADY, music.STEADY, music.SONGLIKE, music.SLOW])
+    if players.rng.random() < 0.35:
+        return balanced([players.singer(part, freedom=0.2) for part in parts], players.rng)
+    return balanced([players.section(part, choir=True) for part in parts], players.rng)
+
+
+def orchestra(players: Players) -> list[Stem]:
+    rng, composer = players.rng, players.composer
+    bass, tune = composer.melody(29, 50, rng.choice([0, 1, 2, 4])), composer.melody(62, 88, rng.integers(5))
+    lines = [bass, tune] + [composer.melody(low, low + 17, rng.integers(5)) for low in (48, 55) if rng.random() < 0.6]
+    for line, octave in (bass, 12), (tune, -12):
+        if rng.random() < 0.4:
+            lines.append([(beat, length, pitch + octave) for beat, length, pitch in line])
+    stems = [players.section(line, choir=False) for line in lines]
+    for _ in range(rng.choice([0, 1, 2, 3, 4])):
+        part = tune if rng.random() < 0.2 else players.any_part(rng.integers(45, 74))
+        stems.append(players.on_bank(players.detached(part), [*ORCHESTRAL, 6, 45, 46]))
+    return balanced(stems, rng, spread_db=4)
+
+
+def band(players: Players) -> list[Stem]:
+    """A rhythm section, and mostly a singer in front of it."""
+    rng, stems = players.rng, []
+
+    def add(stem: Stem, decibels: float, *, low_cut_hz: float) -> None:
+        sound = effects.equalised(stem.sound, rng, low_cut_hz=low_cut_hz, brightness=0.15)
+        sound = effects.compressed(sound, rng) if rng.random() < 0.4 else sound
+        stems.append(Stem(effects.at_level(sound, rng.normal(decibels, 3)), stem.layer, stem.sung))
+
+    if rng.random() < 0.85:
+        kit = players.drums()
+        kit.sound = effects.deepened(kit.sound, rng)
+        add(kit, 2, low_cut_hz=30)
+    if rng.random() < 0.9:
+        bass = players.bass()
+        bass.sound = effects.deepened(bass.sound, rng)
+        add(bass, 1, low_cut_hz=30)
+    chords = (
+        lambda: players.guitar(driven=False),
+        lambda: players.guitar(driven=True),
+        players.comping,
+        players.pad,
+        lambda: players.on_bank(players.detached(players.any_part(rng.integers(45, 74))), PLUCKED + HELD),
     )
-    # Two hands on one key strike it once.
-    order = np.lexsort((start, pitch))
-    keep = order[np.r_[True, (np.diff(pitch[order]) != 0) | (np.diff(start[order]) > 0.07)]]
-    layer = Layer(start[keep], end[keep], pitch[keep], loudness[keep])
-    pedalling = composer.beat_times[:: rng.choice([1, 2, 4])] if rng.random() < 0.55 else np.array([])
-    pedalling = pedalling[pedalling < music.CLIP_SECONDS]
-    if rng.random() < 0.6:
-        return sampled([(layer, rng.choice(KEYBOARDS))], bank, pedalling), [layer]
-    lifts = np.r_[pedalling, music.CLIP_SECONDS + 9]
-    releases = lifts[np.searchsorted(lifts, layer.end - 0.05)] if len(pedalling) else layer.end
-    return synthesis.struck(layer, rng, np.maximum(releases, layer.end)), [layer]
+    for kind in rng.choice(len(chords), rng.integers(1, 5), p=[0.25, 0.22, 0.13, 0.13, 0.27]):
+        add(chords[kind](), -2, low_cut_hz=rng.uniform(50, 200))
+    backing_db = 20 * np.log10(sum(stem.sound for stem in stems).std() + 1e-9)
+    for stem in front_line(players):
+        stem.sound = stem.sound * 10 ** (backing_db / 20)
+        stems.append(stem)
+    return stems
 
 
-def line(composer: Composer, rng, bank, low, kind, *, voice_share):
-    spread_seconds = rng.uniform(0.01, 0.04)
-    layer = composer.perform(composer.melody(low, low + 17, kind), spread_seconds=spread_seconds, legato=True)
-    if rng.random() < voice_share and 38 < low < 68:
-        return synthesis.sung(layer, rng), [layer]
-    if rng.random() < 0.75:
-        return synthesis.bowed_or_blown(layer, rng), [layer]
-    return sampled([(layer, rng.choice(HELD if rng.random() < 0.7 else PLUCKED))], bank), [layer]
+def front_line(players: Players) -> list[Stem]:
+    """A band's tune, at its level against a backing of unit power."""
+    rng, composer = players.rng, players.composer
+    low, decibels = round(rng.triangular(42, 50, 66)), rng.normal(-4.5, 3.5)
+    melody = composer.melody(low, low + 15, rng.choice([music.SONGLIKE, music.SPEECHLIKE, music.SPEECHLIKE]))
+    if rng.random() < 0.15:
+        raised = [(beat, length, pitch + 12) for beat, length, pitch in melody]
+        stem = rng.choice([players.lead_guitar, players.soloist])(raised if low < 56 else melody)
+        return [Stem(effects.at_level(stem.sound, decibels), stem.layer)]
+    freedom = rng.uniform(0.3, 1)
+    voices = [(players.singer(melody, freedom=freedom), decibels)]
+    if rng.random() < 0.25:  # The same part, sung again.
+        layer = voices[0][0].layer
+        voices.append((Stem(sung(layer, rng, freedom=freedom), None), decibels - rng.uniform(0, 8)))
+    for _ in range(rng.choice([0, 0, 0, 0, 1, 1, 2])):
+        part = composer.harmony(melody) if rng.random() < 0.7 else composer.melody(low + 3, low + 15, music.SLOW)
+        voices.append((players.singer(part, freedom=freedom / 2), decibels - rng.uniform(2, 9)))
+    for stem, level_db in voices:
+        sound = effects.equalised(stem.sound, rng, low_cut_hz=rng.uniform(70, 260), brightness=0.3)
+        sound = effects.compressed(sound, rng) if rng.random() < 0.7 else sound
+        sound = effects.distorted(sound, rng) if rng.random() < 0.04 else sound
+        sound = effects.echoed(sound, rng) if rng.random() < 0.3 else sound
+        sound = effects.reverberated(sound, rng, seconds=rng.uniform(0.4, 2.2), wet_db=rng.uniform(-24, -4))
+        stem.sound = effects.at_level(sound, level_db)
+    return [stem for stem, _ in voices]
 
 
-def ensemble(composer: Composer, rng, bank, *, band):
-    def played(notes, programs):
-        return composer.perform(notes, spread_seconds=rng.uniform(0.002, 0.015), legato=False), rng.choice(programs)
-
-    layers = [played(composer.melody(28, 48, rng.integers(3)), BASSES if band else [42, 43, 48, 58, 70])]
-    for _ in range(rng.integers(3, 7)):
-        low, programs = rng.integers(45, 74), PLUCKED + HELD if band else ORCHESTRAL
-        choices = (
-            composer.melody(low, low + 18, rng.integers(3)),
-            composer.chords(low, low + 14, rng.choice([music.STEADY, music.SONGLIKE, music.SLOW])),
-            composer.figuration(low, low + 16),
-        )
-        layers.append(played(choices[rng.choice(3, p=[0.5, 0.35, 0.15])], programs))
-    drums = []
-    if band:
-        figure = [(step / 4, key) for step in range(16) for key in (36, 38, 42, 42, 46, 54) if rng.random() < 0.25]
-        hits = [(bar + beat, 0.2, key) for bar in range(0, composer.beats - 5, 4) for beat, key in figure]
-        drums.append(played(hits, [DRUMS]))
-    return sampled(layers + drums, bank), [layer for layer, _ in layers]
+# Each scene's share of the clips, and the rooms that it is recorded in.
+SCENES = {
+    keyboard: (0.22, [rooms.ANY_ROOM]),
+    chamber: (0.16, [rooms.ANY_ROOM] * 5 + [rooms.HALL]),
+    solo: (0.07, [rooms.ANY_ROOM]),
+    singer: (0.11, [rooms.ANY_ROOM]),
+    choir: (0.04, [rooms.ANY_ROOM, rooms.HALL]),
+    orchestra: (0.1, [rooms.ANY_ROOM, rooms.HALL, rooms.HALL]),
+    band: (0.3, [rooms.STUDIO] * 5 + [rooms.ANY_ROOM]),
+}
 
 
-def clip(seed: list[int], banks: list[Path]) -> tuple[np.ndarray, np.ndarray]:
-    """The pitchgram's rows, and a row (start seconds, end seconds, pitch) for each note."""
+def scene_sound(scene, rng, bank: Path, *, seconds: float) -> tuple[np.ndarray, np.ndarray]:
+    """The recorded samples, and the notes (of NOTE)."""
+    beat_seconds = rng.uniform(0.33, 0.8) if scene is band else rng.uniform(0.38, 1.0)
+    stems = scene(Players(Composer(rng, beat_seconds, seconds=seconds, band=scene is band), bank))
+    notes = [
+        (start, end, pitch, stem.sung)
+        for stem in stems
+        if stem.layer
+        for start, end, pitch in zip(stem.layer.start, stem.layer.end, stem.layer.pitch, strict=True)
+    ]
+    places = SCENES[scene][1]
+    return rooms.record(sum(stem.sound for stem in stems), rng, places[rng.integers(len(places))]), np.array(
+        notes, NOTE
+    )
+
+
+def clip(seed: list[int], banks: list[Path], *, seconds: float) -> tuple[np.ndarray, np.ndarray]:
+    """A random scene's pitchgram rows and notes."""
     rng = np.random.default_rng(seed)
-    bank = banks[rng.integers(len(banks))]
-    scene = rng.choice(list(SCENE_SHARES), p=list(SCENE_SHARES.values()))
-    composer = Composer(rng, rng.uniform(0.38, 1.0))
-    if scene == "keyboard":
-        stems = [keyboard(composer, rng, bank)]
-    elif scene == "chamber":
-        lows = np.array([38, 48, 54, 61])[np.sort(rng.permutation(4)[: rng.choice([2, 3, 4, 4, 4])])] + rng.integers(
-            -3, 7
-        )
-        kind, voice_share = rng.choice([music.STEADY, music.STEADY, music.SONGLIKE]), rng.choice([0, 0, 0, 1])
-        stems = [line(composer, rng, bank, low, kind, voice_share=voice_share) for low in lows]
-    elif scene in ("solo", "singer"):
-        low, kinds = (rng.integers(42, 66), 2) if scene == "singer" else (rng.integers(34, 76), 3)
-        stems = [line(composer, rng, bank, low, rng.integers(kinds), voice_share=scene == "singer")]
-        if rng.random() < 0.25:
-            stems.append(keyboard(composer, rng, bank))
-    else:
-        stems = [ensemble(composer, rng, bank, band=scene == "band")]
-    dry = sum(sound / (sound.std() + 1e-9) * 10 ** (rng.normal(0, 3) / 20) for sound, _ in stems)
-    notes = [np.c_[layer.start, layer.end, layer.pitch] for _, layers in stems for layer in layers]
-    return pitchgram(record(dry, rng), tuning_cents=rng.normal(0, 7)).rows, np.concatenate(notes)
+    scene = rng.choice(list(SCENES), p=[share for share, _ in SCENES.values()])
+    samples, notes = scene_sound(scene, rng, banks[rng.integers(len(banks))], seconds=seconds)
+    return pitchgram(samples, tuning_cents=rng.normal(0, 7)).rows, notes

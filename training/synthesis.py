@@ -1,16 +1,15 @@
-"""Instruments made of partials, with what sound banks lack: legato, glides, vibrato, vowels and stiff strings."""
+"""Instruments made of partials, with what sound banks lack: legato, glides, vibrato and stiff strings."""
 
 import numba
 import numpy as np
-from music import CLIP_SECONDS, Layer
+from music import Layer
+from scipy import fft
 
 from agogic.audio.pitchgram import RATE_HZ
 from agogic.audio.spectra import pitch_to_hz
 
-SAMPLES = int(CLIP_SECONDS * RATE_HZ)
 STEP = 40  # Samples between two values of a control curve.
 CONTROL_HZ = RATE_HZ / STEP
-VOWELS_HZ = np.array([[750, 1200, 2600], [480, 1900, 2600], [300, 2250, 3000], [480, 850, 2600], [330, 750, 2400]])
 
 
 @numba.njit(fastmath=True, cache=True)
@@ -45,14 +44,27 @@ def wobble(rng, shape, steps_apart):
 
 def resonances(rng, depth_db):
     """A body's or a microphone's uneven gain, as a function of frequency."""
-    curve = wobble(rng, 256, rng.uniform(3, 30)) * depth_db
-    return lambda hz: 10 ** (np.interp(np.log2(np.maximum(hz, 20) / 20) * 29, np.arange(256), curve) / 20)
+    gains = 10 ** (wobble(rng, 256, rng.uniform(3, 30)) * depth_db / 20)
+    knots_hz = 20 * 2 ** (np.arange(256) / 29)
+    return lambda hz: np.interp(hz, knots_hz, gains)
+
+
+def smooth(curve, seconds):
+    """A control curve, without its changes that are quicker than this."""
+    window = np.hanning(2 * int(seconds * CONTROL_HZ / 2) + 3)
+    return np.convolve(np.pad(curve, len(window) // 2, "edge"), window / window.sum(), "valid")
+
+
+def by_sample(curve, sample_count):
+    """A control curve's value at each sample."""
+    return (curve[:-1, None] + np.diff(curve)[:, None] * (np.arange(STEP) / STEP)).ravel()[:sample_count]
 
 
 def add_noise(sound, rng, *, start, seconds, level, centre_hz, decays):
     count, first = max(int(seconds * RATE_HZ), 16), int(start * RATE_HZ)
-    octaves = np.log2(np.maximum(np.fft.rfftfreq(count, 1 / RATE_HZ), 1) / centre_hz)
-    noise = np.fft.irfft(np.fft.rfft(rng.standard_normal(count)) / (1 + octaves**4), count)
+    padded = fft.next_fast_len(count, real=True)
+    octaves = np.log2(np.maximum(fft.rfftfreq(padded, 1 / RATE_HZ), 1) / centre_hz)
+    noise = fft.irfft(fft.rfft(rng.standard_normal(padded)) / (1 + np.square(octaves**2)), padded)[:count]
     noise *= level / noise.std() * (np.exp(-np.linspace(0, 5, count)) if decays else np.hanning(count) ** 0.5)
     if 0 <= first < len(sound):
         sound[first : first + count] += noise[: len(sound) - first]
@@ -60,7 +72,7 @@ def add_noise(sound, rng, *, start, seconds, level, centre_hz, decays):
 
 def struck(layer: Layer, rng, release_times):
     """Piano-like and plucked strings. A note rings until its release time, which the pedal may put off."""
-    sound = np.zeros(SAMPLES)
+    sound = np.zeros(layer.sample_count)
     body, stiffness = resonances(rng, rng.uniform(2, 6)), rng.choice([0.2, 1, 1]) * rng.uniform(0.6, 1.6)
     strike, brightness, ring = rng.uniform(0.08, 0.2), rng.uniform(500, 1800), rng.uniform(0.4, 1.6)
     thump, damping, detune = 10 ** rng.uniform(-1.8, -0.6), rng.uniform(0.03, 0.15), rng.normal(0, 0.03, 130)
@@ -84,18 +96,18 @@ def struck(layer: Layer, rng, release_times):
     return sound
 
 
-def bowed_or_blown(layer: Layer, rng):
+def bowed_or_blown(layer: Layer, rng, *, slowness: float = 1):
     """Each note swells in, its partials at their own pace; a slurred one crosses over from the note before."""
-    sound = np.zeros(SAMPLES)
+    sound = np.zeros(layer.sample_count)
     body, slope, corner = resonances(rng, rng.uniform(2, 7)), rng.uniform(0, 1.2), 10 ** rng.uniform(2.7, 3.6)
     even, weak_below_hz = rng.choice([1, 1, 1, 0.1]), rng.choice([50, 250, 450])
-    attack, release = 10 ** rng.uniform(-1.9, -0.95), 10 ** rng.uniform(-1.9, -1.05)
+    attack, release = slowness * 10 ** rng.uniform(-1.9, -0.95), slowness**0.5 * 10 ** rng.uniform(-1.9, -1.05)
     vibrato, vibrato_hz = rng.choice([0, 0.05, 0.15, 0.3]), rng.uniform(4.5, 7)
     breath, offset, slide_share = 10 ** rng.uniform(-2.6, -1.3), rng.normal(0, 0.07), rng.choice([0, 0, 0.3])
     for index, (start, end, pitch) in enumerate(zip(layer.start, layer.end, layer.pitch, strict=True)):
         slurred = index > 0 and start - layer.end[index - 1] < 0.005
         leap = layer.pitch[index - 1] - pitch if slurred else 0
-        rise = attack * rng.lognormal(0, 0.4) * (0.6 if leap else 1)
+        rise = min(attack, 0.4 * (end - start) + 0.03) * rng.lognormal(0, 0.4) * (0.6 if leap else 1)
         # A slur is timed where the two notes are about equally strong, and any other note as it becomes audible.
         lead = rise * (0.5 if leap else 0.25)
         time = np.arange(int((end - start + lead + 5 * release) * CONTROL_HZ) + 2) / CONTROL_HZ - lead
@@ -122,52 +134,3 @@ def bowed_or_blown(layer: Layer, rng):
         if rng.random() < 0.4:
             add_noise(sound, rng, seconds=0.12, decays=True, **hiss | {"level": 4 * hiss["level"]})
     return sound
-
-
-def sung(layer: Layer, rng):
-    """One unbroken voice through vowels and consonants. A note is timed at its vowel, or the middle of its glide."""
-    sound, steps = np.zeros(SAMPLES), SAMPLES // STEP + 1
-    time = np.arange(steps) / CONTROL_HZ
-    note = np.maximum(np.searchsorted(layer.start, time, side="right") - 1, 0)
-    targets = layer.pitch + rng.normal(0, rng.uniform(0.08, 0.35), len(layer.pitch))
-    pitch, gain = targets[note], ((time >= layer.start[note]) & (time < layer.end[note])) * layer.loudness[note]
-    vowels, muffled = rng.integers(len(VOWELS_HZ), size=len(targets)), np.zeros(steps)
-    syllable_share, scoop = rng.choice([0.3, 0.85, 1]), rng.uniform(0, 1.3)
-    for index, start in enumerate(layer.start):
-        before = layer.start[index - 1] if index else 0
-        consonant = (time >= start - min(rng.uniform(0.03, 0.19), 0.45 * (start - before))) & (time < start)
-        joined = index > 0 and start - layer.end[index - 1] < 0.005
-        if joined and rng.random() > syllable_share and layer.pitch[index] != layer.pitch[index - 1]:
-            vowels[index] = vowels[index - 1]
-            continue
-        pitch -= (note == index) * rng.normal(scoop, 0.7) * np.exp(-np.abs(time - start) / rng.uniform(0.02, 0.09))
-        pitch[consonant] = pitch[min(int(start * CONTROL_HZ) + 1, steps - 1)] * 0.6 + pitch[consonant] * 0.4
-        if rng.random() < 0.45:
-            gain[consonant], muffled[consonant] = layer.loudness[index] * rng.uniform(0.2, 0.7), rng.uniform(0.4, 1)
-        else:
-            gain[consonant] = 0
-            seconds = consonant.sum() / CONTROL_HZ * rng.choice([0.2, 1])
-            hiss = {"level": 10 ** rng.uniform(-2.2, -0.9), "centre_hz": rng.uniform(2000, 7000), "decays": False}
-            add_noise(sound, rng, start=start - seconds, seconds=seconds, **hiss)
-
-    def smooth(curve, seconds):
-        window = np.hanning(2 * int(seconds * CONTROL_HZ / 2) + 3)
-        return np.convolve(np.pad(curve, len(window) // 2, "edge"), window / window.sum(), "valid")
-
-    held = np.clip((time - layer.start[note] - 0.1) / 0.3, 0, 1)
-    pitch += rng.choice([0, 0.15, 0.4, 0.8]) * held * np.sin(2 * np.pi * rng.uniform(4.5, 6.8) * time)
-    pitch = smooth(pitch, rng.uniform(0.05, 0.16)) + 0.1 * wobble(rng, steps, 50) + 0.04 * wobble(rng, steps, 4)
-    gain *= 1 - rng.uniform(0, 0.7) * np.exp(-np.maximum(time - layer.start[note], 0) / 0.08)
-    gain *= 1 - rng.uniform(0, 0.8) * np.exp(-np.abs(layer.end[note] - time) / 0.07)
-    gain = smooth(gain, rng.uniform(0.015, 0.05)) * np.exp(0.15 * wobble(rng, steps, 50))
-    k = np.arange(1, min(int(6500 / pitch_to_hz(np.median(pitch))), 32) + 1)
-    hz = pitch_to_hz(pitch)[:, None] * k
-    level = (hz < 7800) / k ** rng.uniform(0.8, 2.3)
-    formants = VOWELS_HZ[vowels[note]] * rng.uniform(0.9, 1.2)
-    for centres, width in zip([*formants.T, np.full(steps, 3600)], (110, 140, 220, 300), strict=True):
-        centre = smooth(centres, 0.06)[:, None]
-        level *= centre**2 / np.hypot(centre**2 - hz**2, width * hz)
-    level /= 1 + smooth(muffled, 0.025)[:, None] * (hz / 400) ** 2
-    level *= gain[:, None] / np.sqrt((level**2).sum(axis=1, keepdims=True))
-    add_partials(sound, 0, hz, level * np.exp(0.1 * wobble(rng, hz.shape, 6)), rng.uniform(0, 7, len(k)))
-    return sound + rng.standard_normal(SAMPLES) * np.repeat(gain, STEP)[:SAMPLES] * 10 ** rng.uniform(-3, -1.8)
