@@ -1,6 +1,10 @@
 """A small song with a repeat, and performances of it whose every time is known."""
 
+import gzip
+import json
+import re
 import wave
+from base64 import b64decode
 from xml.sax.saxutils import escape
 
 import numpy as np
@@ -79,3 +83,22 @@ def perform(score_path, audio_path, *, quarter_seconds=0.5, passages=None, doubt
     inputs = Inputs(describe_files(score=score_path, audio=audio_path), start=start, held_score=score)
     recording = read_audio(audio_path, rate_hz=RATE_HZ, start_seconds=start or 0.0)
     return Alignment.from_timing(timing, recording, inputs, method="auto")
+
+
+def write_chart(path):
+    """Two bars of slashes under C, then F and G."""
+    slash = (
+        "<note><pitch><step>B</step><octave>4</octave></pitch><duration>1</duration><type>quarter</type>"
+        "<stem>none</stem><notehead>slash</notehead></note>"
+    )
+    c, f, g = (f"<harmony><root><root-step>{step}</root-step></root><kind>major</kind></harmony>" for step in "CFG")
+    path.write_text(
+        '<score-partwise version="4.0"><part-list><score-part id="P1"><part-name>Guitar</part-name></score-part>'
+        f'</part-list><part id="P1"><measure number="1">{ATTRIBUTES}{c}{slash * 4}</measure>'
+        f'<measure number="2">{f}{slash * 2}{g}{slash * 2}</measure></part></score-partwise>'
+    )
+    return path
+
+
+def data_of(html):
+    return json.loads(gzip.decompress(b64decode(re.search(r'<script id="data"[^>]*>([^<]*)', html)[1])))

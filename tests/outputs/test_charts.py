@@ -37,6 +37,15 @@ def test_a_chord_holds_until_the_next_one_played_or_a_break(chart):
     ]
 
 
+def test_a_jump_lands_in_the_chord_that_is_written_there():
+    alignment = alignment_of(chart_timing(chart_score(4), [Passage(0, 16), Passage(4, 12)]))
+    assert alignment.chords[["chord", "measure", "seconds", "end_seconds"]][1:].tolist() == [
+        ("F", "3", 5, 9),
+        ("C", "2", 9, 11),
+        ("F", "3", 11, 13),
+    ]
+
+
 def test_the_summary_counts_bars_and_chords_and_names_a_cut_under_a_held_chord(chart):
     assert chart.summary().splitlines()[1:] == [
         "  Aligned       11 bars, 6 chords, 0:01.0 to 0:26.0, by auto",

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from types import SimpleNamespace
 
+import av
 import numpy as np
 import pytest
 import soundfile
@@ -169,3 +170,25 @@ def test_the_demo_keeps_off_a_users_own_minuet(tmp_path):
     (tmp_path / "minuet.wav").write_text("mine")
     assert main(["demo", "-o", os.fspath(tmp_path)]) == 1
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("minuet.wav", "mine")]
+
+
+def test_a_chosen_sound_track_is_aligned_named_and_read_again(asked, capsys):
+    with av.open("film.mkv", "w") as container:
+        streams = [container.add_stream("pcm_f32le", 8000, layout="mono") for _ in range(2)]
+        for stream, hertz in zip(streams, (300, 700), strict=True):
+            tone = np.sin(2 * np.pi * hertz * np.arange(8000 * 21) / 8000).astype(np.float32)
+            frame = av.AudioFrame.from_ndarray(tone[None], "flt", "mono")
+            frame.rate, frame.pts = 8000, 0
+            container.mux(stream.encode(frame))
+
+    def hertz_in(samples, rate_hz):
+        return np.abs(np.fft.rfft(samples[:rate_hz])).argmax()
+
+    assert main(["align", "minuet.musicxml", "film.mkv", "-o", "a.json"]) == 0
+    assert main(["align", "minuet.musicxml", "film.mkv", "--set", "piece=wrong"]) == 3
+    assert capsys.readouterr().err.count("track 1 of 2") == 2
+    assert main(["align", "minuet.musicxml", "film.mkv", "--track", "2", "-o", "b.json"]) == 0
+    assert [hertz_in(call.recording.samples, 16_000) for call in asked] == [300, 300, 700]
+    assert "track 1 of 2" in agogic.load("a.json").summary()
+    assert main(["export", "b.json", "-o", "b.wav"]) == 0
+    assert hertz_in(*soundfile.read("b.wav")) == 700

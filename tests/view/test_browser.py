@@ -6,10 +6,12 @@ import shutil
 from pathlib import Path
 
 import pytest
+from made_results import alignment_of, chart_timing
 from playwright.sync_api import expect, sync_playwright
-from view_pieces import BARS, MARKUP, perform, write_song
+from view_pieces import BARS, MARKUP, perform, write_chart, write_song
 
 import agogic
+from agogic.score.read import read_score
 from agogic.view.notebook import notebook_html
 from agogic.view.page import page_html
 
@@ -296,3 +298,17 @@ def test_a_notebook_shows_the_page(show, steady):
     seek(frame, 11.7)
     assert lit(frame) == ["2-2"]
     assert audio(frame, "audio.duration") == pytest.approx(22, abs=0.1)
+
+
+@pytest.mark.parametrize("engraved", [True, False])
+def test_a_charts_chord_symbols_and_slashes_light_up(show, tmp_path, monkeypatch, engraved):
+    path = write_chart(tmp_path / "chart.musicxml")
+    if not engraved:
+        monkeypatch.setattr("agogic.view.page.engraving_source", lambda *_, **__: None)
+    page = show(page_html(alignment_of(chart_timing(read_score(path)), score_path=path)))
+    slashes = page.locator("[data-head]:has(.notehead)")
+    for seconds, chord, slash in [(1.7, "C", 1), (3.2, "F", 4), (4.7, "G", 7)]:
+        seek(page, seconds)
+        assert [text.strip() for text in page.locator(".lit:not(:has(.notehead))").all_text_contents()] == [chord]
+        states = slashes.evaluate_all("heads => heads.map(head => head.classList.contains('lit'))")
+        assert states == [place == slash for place in range(8 * engraved)]

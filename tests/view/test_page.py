@@ -1,17 +1,14 @@
 """What can be checked of the page without a browser."""
 
-import gzip
-import json
 import os
 import re
 import shutil
 import subprocess
 import sys
-from base64 import b64decode
 
 import pytest
 from shared_data import shared_path
-from view_pieces import perform, write_song
+from view_pieces import data_of, perform, write_song
 
 import agogic
 from agogic.cli import main
@@ -22,10 +19,6 @@ from agogic.view.engraving import engrave
 from agogic.view.notebook import notebook_html
 from agogic.view.roll import piano_roll
 from agogic.view.sheet import Notehead
-
-
-def data_of(html):
-    return json.loads(gzip.decompress(b64decode(re.search(r'<script id="data"[^>]*>([^<]*)', html)[1])))
 
 
 def noteheads_of(score):

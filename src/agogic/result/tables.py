@@ -51,20 +51,24 @@ def note_table(timing: Timing, visits: MeasureVisits, clock: Clock) -> tuple[np.
 
 
 def chord_table(timing: Timing, visits: MeasureVisits, clock: Clock, timed: TimedPositions) -> np.ndarray:
-    """A symbol holds until the next one that is played. Those in bars that have no time are left out."""
+    """A row for each symbol that was played, and for the one in force where a jump lands, in the bars with a time."""
     chords = timing.timeline.score.chords
-    quarters = np.array([chord.quarter for chord in chords])
-    index, starts = visits.occurrences(quarters)
-    ends = np.minimum(np.r_[starts, np.inf][starts.searchsorted(starts + NEAR_QUARTERS)], visits.next_break(starts))
+    quarters, ids = np.array([chord.quarter for chord in chords]), np.array([chord.id for chord in chords], object)
+    passages = np.array([passage[:2] for passage in visits.passages])
+    in_force = np.maximum(quarters.searchsorted(passages[:, 0] + NEAR_QUARTERS) - 1, 0)
+    passage_index, index = spread(in_force, quarters.searchsorted(passages[:, 1] - NEAR_QUARTERS))
+    written = np.maximum(quarters[index], passages[passage_index, 0])
+    starts = written + (visits.passage_quarters[:-1] - passages[:, 0])[passage_index]
+    ends = np.minimum(np.r_[quarters[1:], np.inf][index], passages[passage_index, 1]) + starts - written
+
     first, last = visits.rows[_timed_visits(visits, timed)[[0, -1]]]
     stop = last["played_quarter"] + last["length_quarters"]
-    kept = (starts > first["played_quarter"] - NEAR_QUARTERS) & (starts < stop - NEAR_QUARTERS)
-    index, starts, ends = index[kept], starts[kept], np.minimum(ends[kept], stop)
+    kept = (starts > first["played_quarter"] - NEAR_QUARTERS) & (starts < stop - NEAR_QUARTERS) & (ids[index] != "")
+    index, written, starts, ends = index[kept], written[kept], starts[kept], np.minimum(ends[kept], stop)
     table = np.zeros(len(index), CHORD_ROW)
-    place(table, visits, visits.visit_at(starts), quarters[index])
+    place(table, visits, visits.visit_at(starts), written)
     table["seconds"], table["end_seconds"] = clock.span_seconds(starts, ends)
-    table["chord"] = [chords[one].text for one in index]
-    table["chord_id"] = [chords[one].id for one in index]
+    table["chord"], table["chord_id"] = [chords[one].text for one in index], ids[index]
     table["confidence"] = timed.mean_confidence(starts, ends)
     return rounded(table)
 

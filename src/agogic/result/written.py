@@ -32,7 +32,8 @@ def note_index(result: Result, score: Score) -> np.ndarray:
         alike = {key: place for place, key in enumerate(_likenesses(notes, part_names))}
         index[lost] = [alike.get(key, NOT_IN_SCORE) for key in _likenesses(rows[lost], rows["part"][lost])]
         # What is left may be the same note with its pitch or its place in the measure corrected.
-        corrected = (index == NOT_IN_SCORE) & (named["measure_index"] == rows["measure_index"]) & ~np.isin(by_id, index)
+        in_measure = aligned_measure_index(result, score)[named["measure_index"]] == rows["measure_index"]
+        corrected = (index == NOT_IN_SCORE) & in_measure & ~np.isin(by_id, index)
         index[corrected] = by_id[corrected]
     return index
 

@@ -39,7 +39,7 @@ ATTRIBUTES = {
     *("stroke-width", "stroke-linecap", "stroke-linejoin", "stroke-dasharray", "fill-opacity"),
     *("font-family", "font-size", "font-style", "font-weight", "text-anchor"),
 }
-STYLED_CLASSES = {"notehead", "verse", "ending", "fing", "reh", "tempo", "dir", "dynam", "mNum", "label"}
+STYLED_CLASSES = {"notehead", "harm", "verse", "ending", "fing", "reh", "tempo", "dir", "dynam", "mNum", "label"}
 
 
 def engrave(source: str, noteheads: Noteheads) -> Sheet:
@@ -130,6 +130,8 @@ def _copy_drawing(source: Element, target: Element, noteheads: Noteheads) -> Non
             kept["class"] = classes[0]
         if classes[:1] == ["note"] and (notehead := noteheads.get(child.get("data-id", ""))):
             kept["data-head"] = str(notehead.number)
+        if classes[:1] == ["harm"] and (symbol := noteheads.get(classes[-1])):  # Verovio drops a chord symbol's id.
+            kept["data-head"] = str(symbol.number)
         if child.tag == "g" and not kept:
             _copy_drawing(child, target, noteheads)
             continue

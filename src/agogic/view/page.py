@@ -75,7 +75,7 @@ def _noteheads(result: Result, scores: Sequence[Score]) -> Noteheads:
         measures.update(zip(score.note_ids, score.notes["measure_index"].tolist(), strict=True))
         measures.update(score.tied_measures)
         measures.update((slash.id, slash.measure_index) for slash in score.slashes)
-        measures.update((chord.id, chord.measure_index) for chord in score.chords)
+        measures.update((chord.id, chord.measure_index) for chord in score.chords if chord.id)
     aligned = aligned_measure_index(result, scores[0]).tolist()
     return {note_id: Notehead(number, aligned[index]) for number, (note_id, index) in enumerate(measures.items())}
 

@@ -1,11 +1,12 @@
 """Draw a score that has no notation as a piano roll, broken into rows as a printed score is."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from html import escape
 
 import numpy as np
 
-from agogic.score.model import UNPITCHED, Score
+from agogic.score.model import UNPITCHED, ChordSymbol, Score
 from agogic.score.timeline import SAME_QUARTER
 from agogic.view.sheet import WIDTHS, Bar, Noteheads, Sheet, System
 
@@ -27,14 +28,18 @@ class _Roll:
         self.barlines = score.barline_quarters
         order = np.argsort(score.notes["measure_index"], kind="stable")
         self.notes = score.notes[order]
-        self.heads = np.array([noteheads[note_id].number for note_id in score.note_ids])[order]
+        self.heads = np.array([noteheads[note_id].number for note_id in score.note_ids], dtype=int)[order]
+        self.chords: dict[int, list[tuple[ChordSymbol, int]]] = defaultdict(list)  # By measure, with their numbers.
+        for chord in score.chords:
+            if chord.id:
+                self.chords[chord.measure_index].append((chord, noteheads[chord.id].number))
         self.starts = self.notes["quarter"]
         self.ends = self.starts + self.notes["length_quarters"]
         self.latest_ends = np.maximum.accumulate(self.ends)
         self.first_notes = np.searchsorted(self.notes["measure_index"], np.arange(len(self.barlines)))
         self.keys = _keys(self.notes)
         self.lowest_pitch = self.keys[self.notes["pitch"] != UNPITCHED].min(initial=128)
-        self.low, self.high = int(self.keys.min()) - 1, int(self.keys.max()) + 1
+        self.low, self.high = (int(self.keys.min()) - 1, int(self.keys.max()) + 1) if len(self.keys) else (61, 65)
         self.key_units = float(np.clip(520 / (self.high - self.low + 1), 8, 18))
         self.bottom = TOP + (self.high - self.low + 1) * self.key_units
         steps = np.diff(np.unique(self.starts.round(1)))
@@ -43,7 +48,8 @@ class _Roll:
     def systems(self, width: int) -> Iterator[System]:
         room = width - LEFT - RIGHT
         row_quarters = room / self.quarter_units
-        first, count = int(self.notes["measure_index"].min()), len(self.score.measures)
+        count = len(self.score.measures)
+        first = int(self.notes["measure_index"].min(initial=min(self.chords, default=count)))
         while first < count:
             stop = int(np.searchsorted(self.barlines, self.barlines[first] + row_quarters * 1.1, side="right")) - 1
             stop = max(stop, first + 1)
@@ -75,6 +81,9 @@ class _Roll:
             f'height="{self.key_units:.1f}" rx="3"/>'
             for head, part, x, y, length in zip(*(column.tolist() for column in columns), strict=True)
         )
+        for chord, head in (pair for index in range(first, stop) for pair in self.chords.get(index, ())):
+            x = LEFT + (chord.quarter - start) * quarter_units + 4
+            svg += f'<text data-head="{head}" x="{x:.0f}" y="{self.bottom + 30:.0f}">{escape(chord.text)}</text>'
         return System(svg + "</svg>", height, bars)
 
     def _top(self, keys: np.ndarray) -> np.ndarray:

@@ -13,7 +13,7 @@ class Notehead(NamedTuple):
     measure_index: int
 
 
-Noteheads = Mapping[str, Notehead]  # By the score's note id.
+Noteheads = Mapping[str, Notehead]  # By the id of a note, a slash or a chord symbol.
 
 
 class Bar(NamedTuple):
