@@ -205,16 +205,6 @@ def test_refused_before_any_work(manifest, out, case, options, message):
     assert not out.exists()
 
 
-def test_files_that_are_not_its_own_are_never_overwritten(manifest, out):
-    with pytest.raises(InputError, match=r"a\.mid: this is an input"):
-        agogic.batch(manifest, manifest.parent, formats="mid")
-    out.mkdir()
-    (out / "b.csv").write_text("my own labels")
-    with pytest.raises(InputError, match=r"b\.csv: not written by"):
-        agogic.batch(manifest, out)
-    assert [path.read_text() for path in out.iterdir()] == ["my own labels"]
-
-
 def test_a_case_name_stays_text(tmp_path, out):
     write_case(tmp_path, "=1+1&x", 16, seed=0)
     agogic.batch([(tmp_path / "=1+1&x.mid", tmp_path / "=1+1&x.wav")], out, **QUICK)

@@ -62,17 +62,18 @@ def _run(words: Sequence[str]) -> int:
         status: int = import_module(f"{__name__}.{arguments.command}").run(arguments)
         sys.stdout.flush()
     except AgogicError as error:
-        return _fail(str(error), WRONG_PIECE if isinstance(error, MismatchError) else BAD_INPUT)
-    except MemoryError:
-        return _fail("out of memory; try a shorter stretch, with --start, --end and --measures", BAD_INPUT)
-    except KeyboardInterrupt:
-        return _fail("interrupted", INTERRUPTED)
+        return _fail(error, str(error), WRONG_PIECE if isinstance(error, MismatchError) else BAD_INPUT)
+    except MemoryError as error:
+        return _fail(error, "out of memory; try a shorter stretch, with --start, --end and --measures", BAD_INPUT)
+    except KeyboardInterrupt as error:
+        return _fail(error, "interrupted", INTERRUPTED)
     except BrokenPipeError:
         # The reader, such as `head`, has had enough. Python would complain again on closing the stream.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except OSError as error:
-        return _fail(f"{error.filename or 'standard output'}: {(error.strerror or str(error)).lower()}", BAD_INPUT)
+        cause = (error.strerror or str(error)).lower()
+        return _fail(error, f"{error.filename or 'standard output'}: {cause}", BAD_INPUT)
     return status
 
 
@@ -95,6 +96,13 @@ def _parse(words: list[str]) -> argparse.Namespace:
     return parser.parse_args(words)
 
 
-def _fail(message: str, status: int) -> int:
-    print(f"agogic: {one_line(message)}", file=sys.stderr)
+def _fail(error: BaseException, message: str, status: int) -> int:
+    """An error's notes tell of the files that were moved aside before it."""
+    complain(*getattr(error, "__notes__", ()), message)
     return status
+
+
+def complain(*messages: object) -> None:
+    """A line for each, even from a command that was told to be quiet."""
+    for message in messages:
+        print(f"agogic: {one_line(str(message))}", file=sys.stderr)

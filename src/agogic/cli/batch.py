@@ -4,10 +4,9 @@ import argparse
 import sys
 from pathlib import Path
 
-from agogic.cli import BAD_INPUT, options
+from agogic.cli import BAD_INPUT, complain, options
 from agogic.cli.progress import progress_bar
 from agogic.cli.workers import add_workers, worker_keywords
-from agogic.text import one_line
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--formats", default="csv,json", metavar="LIST", help="each case's files, by ending (default: %(default)s)"
     )
     options.add_by(parser)
-    parser.add_argument("-q", "--quiet", action="store_true", help="print only the failures")
+    parser.add_argument("-q", "--quiet", action="store_true", help="print only failures and moved files")
     add_workers(parser)
     options.add_align_options(parser)
 
@@ -48,8 +47,7 @@ def run(arguments: argparse.Namespace) -> int:
             **worker_keywords(arguments),
             **options.align_keywords(arguments),
         )
-    for outcome in done.failures:
-        print(one_line(f"agogic: {outcome.case}: {outcome.cause}"), file=sys.stderr)
+    complain(*done.moved, *(f"{outcome.case}: {outcome.cause}" for outcome in done.failures))
     if not arguments.quiet:
         reused = sum(outcome.reused and outcome.status == "aligned" for outcome in done.outcomes)
         earlier = f" ({reused:,} in an earlier run)" if reused else ""

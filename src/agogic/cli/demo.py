@@ -2,12 +2,13 @@
 
 import argparse
 import sys
+from functools import partial
 from pathlib import Path
 
+from agogic.cli import complain
 from agogic.cli.progress import progress_bar
-from agogic.errors import InputError
-from agogic.export import check_outputs
 
+SUBJECTS = ["demo"]
 OUTPUTS = {
     "minuet.csv": "the time of every note",
     "minuet.json": "the whole result, for agogic export, view and plot",
@@ -32,20 +33,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from agogic import demo
     from agogic.api import align
+    from agogic.export import content
+    from agogic.files.folder import OutputFolder
 
-    folder = arguments.output
-    score, audio = (folder / name for name in demo.INPUT_NAMES)
-    outputs = [folder / name for name in OUTPUTS]
-    check_outputs(outputs)
-    taken = [path for path in (score, audio, *outputs) if path.exists()]
-    if taken and not (score.is_file() and score.read_bytes() == demo.SCORE_PATH.read_bytes()):
-        raise InputError(f"{taken[0]}: already there, and not from an earlier demo; choose another folder with -o")
-    demo.write_inputs(folder)
-    print(f"Synthesized a performance. Now running: agogic align {score} {audio}", file=sys.stderr)
-    with progress_bar() as progress:
-        alignment = align(score, audio, progress=progress)
-    print(alignment.summary(), file=sys.stderr)
-    alignment.save(*outputs)
-    print(f"Wrote, in {folder}:", *(f"  {name:<19}{what}" for name, what in OUTPUTS.items()), sep="\n", file=sys.stderr)
-    print(f"Open this in a browser: {outputs[-1].resolve().as_uri()}", file=sys.stderr)
+    folder = OutputFolder(arguments.output)
+    score, audio = (folder.path / name for name in demo.INPUT_NAMES)
+    folder.check_names([*demo.INPUT_NAMES, *OUTPUTS])
+    with folder.opened():
+        folder.write(demo.INPUT_NAMES, demo.input_content, SUBJECTS)
+        print(f"Synthesized a performance. Now running: agogic align {score} {audio}", file=sys.stderr)
+        with progress_bar() as progress:
+            alignment = align(score, audio, progress=progress)
+        print(alignment.summary(), file=sys.stderr)
+        folder.write(list(OUTPUTS), partial(content, alignment), SUBJECTS)
+    complain(*folder.moved)
+    listing = (f"  {name:<19}{what}" for name, what in OUTPUTS.items())
+    print(f"Wrote, in {folder.path}:", *listing, sep="\n", file=sys.stderr)
+    print(f"Open this in a browser: {(folder.path / 'minuet.html').resolve().as_uri()}", file=sys.stderr)
     return 0

@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from agogic.cli import options
+from agogic.cli import complain, options
 from agogic.cli.progress import progress_bar
 from agogic.cli.workers import add_workers, worker_keywords
 from agogic.methods.learning import LEARNERS, SUPERVISED
@@ -43,9 +43,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from agogic.corpus.training import train
+    from agogic.corpus.training_files import tune_map_beside
 
-    beside_model = arguments.output.parent / f"{arguments.output.stem}.tune.png"
-    tune_map = arguments.tune_map or (beside_model if arguments.tune else None)
     with progress_bar() as progress:
         training = train(
             arguments.manifest,
@@ -55,11 +54,12 @@ def run(arguments: argparse.Namespace) -> int:
             tune=arguments.tune,
             alignments=arguments.alignments,
             history=arguments.history,
-            tune_map=tune_map,
+            tune_map=arguments.tune_map or arguments.tune,
             model_plot=arguments.model_plot,
             progress=progress,
             **worker_keywords(arguments),
         )
+    complain(*training.moved)
     if arguments.quiet:
         return 0
     if training.tuning:
@@ -74,6 +74,7 @@ def run(arguments: argparse.Namespace) -> int:
         }
         known = "".join(f", {name} {value:.4g}" for name, value in figures.items() if value is not None)
         print(f"Learnt by {arguments.method}: iteration {last.iteration}{known}", file=sys.stderr)
+    tune_map = arguments.tune_map or (arguments.tune and tune_map_beside(arguments.output))
     written = [arguments.output, *arguments.history, tune_map, arguments.model_plot, arguments.alignments]
     print(f"Wrote {', '.join(str(path) for path in written if path)}", file=sys.stderr)
     return 0

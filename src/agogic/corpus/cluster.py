@@ -10,7 +10,7 @@ from typing import Any
 
 import distributed
 
-from agogic.corpus.workers import Reply, Shelf, WorkerDiedError
+from agogic.corpus.slots import Reply, Shelf, WorkerDiedError
 from agogic.errors import AgogicError, InputError
 from agogic.version import __version__
 

@@ -1,12 +1,20 @@
-"""Checks on the many files that a collection's results will take, made before any work."""
+"""The many files that a collection's results take: checks on their names before any work, and writing a case's."""
 
-from collections.abc import Iterable, Sequence
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import product
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from agogic.corpus.manifest import Case, folded
 from agogic.errors import InputError
-from agogic.export import ENDINGS, ending_of
+from agogic.export import ENDINGS, content, ending_of
+from agogic.files.folder import OutputFolder
 from agogic.files.writing import check_output
+
+if TYPE_CHECKING:
+    from agogic.api import Alignment
 
 FORMATS = ("csv", "json")
 
@@ -39,11 +47,39 @@ def result_paths(
 
 
 def spare_inputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
-    """Refuse an output that is any case's input, without comparing each with each."""
+    """Refuse an output that is any case's input."""
+    for output, source in same_files(outputs, inputs):
+        check_output(output, [source])
+
+
+def same_files(paths: Iterable[Path], inputs: Iterable[Path]) -> Iterator[tuple[Path, Path]]:
+    """Each path that is an input under any spelling, with that input, without comparing each with each."""
     sources = {identity: path for path in inputs if (identity := _identity(path))}
-    for path in outputs:
-        if (identity := _identity(path)) in sources:
-            check_output(path, [sources[identity]])
+    return ((path, sources[identity]) for path in paths if (identity := _identity(path)) in sources)
+
+
+def write_results(
+    alignment: "Alignment", case: Case, folder: Path, endings: Sequence[str], *, by: str | None = None
+) -> dict[str, str]:
+    """Write a case's files, and give their checksums by name.
+
+    They replace earlier ones only of the same score and the same recording, each known by its place or its content.
+    """
+    score, audio = (
+        (relative_path(path, folder), alignment.inputs.files[role].sha256)
+        for role, path in (("score", case.score), ("audio", case.audio))
+    )
+    subjects = [pair_subject(*pair) for pair in product(score, audio)]
+    names = [case.name + ending for ending in endings]
+    return OutputFolder(folder).write(names, partial(content, alignment, by=by), subjects)
+
+
+def pair_subject(score: str, audio: str) -> str:
+    return f"{score}\n{audio}"
+
+
+def relative_path(path: Path, folder: Path) -> str:
+    return os.path.relpath(path, folder) if path.drive == folder.drive else str(path)
 
 
 def _identity(path: Path) -> tuple[int, int] | None:

@@ -1,26 +1,23 @@
-"""One case of a batch: aligning it, and the receipt that lets a later run skip it.
-
-A receipt is removed before the results are written and made again after, so it never vouches for other ones.
-"""
+"""One case of a batch: aligning it and writing its files, unless its receipt shows that this has been done."""
 
 import errno
 import json
-import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from agogic.corpus.destinations import relative_path, write_results
 from agogic.corpus.manifest import Case
 from agogic.corpus.outcomes import Outcome
+from agogic.corpus.receipts import Output, Receipt, Stamp, stamp
 from agogic.errors import AgogicError, MismatchError
-from agogic.files.writing import naming, write_text
-from agogic.result.inputs import InputFile, describe_files
+from agogic.files.checksums import checksum
+from agogic.files.folder import RECEIPTS, OutputFolder
 from agogic.version import __version__
-
-RECEIPTS = ".receipts"
 
 
 class DiskFullError(AgogicError):
@@ -44,30 +41,48 @@ class Job:
     endings: tuple[str, ...]
     by: str | None
     options: dict[str, Any]  # The keywords of `align`.
+    other_formats: tuple[str, ...] = ()  # The names of its earlier results in formats that are not wanted now.
 
     @property
-    def outputs(self) -> list[Path]:
-        return [self.folder / f"{self.case.name}{ending}" for ending in self.endings]
+    def names(self) -> list[str]:
+        return [self.case.name + ending for ending in self.endings]
 
     @property
     def inputs(self) -> dict[str, Path]:
         files = {"score": self.case.score, "audio": self.case.audio}
         return files | {role: self.options[role] for role in ("anchors", "model") if self.options[role]}
 
+    @cached_property
+    def relative_inputs(self) -> dict[str, str]:
+        """These stay the same if the inputs and the folder move together."""
+        return {role: relative_path(path, self.folder) for role, path in self.inputs.items()}
+
     @property
-    def receipt(self) -> Path:
-        return self.folder / RECEIPTS / f"{self.case.name}.json"
+    def receipt_path(self) -> Path:
+        return self.folder.joinpath(RECEIPTS, f"{self.case.name}.json")
 
     @property
     def recipe(self) -> str:
-        """Everything but the inputs' content that the results depend on. It stays the same if all moves together."""
-        paths = {role: _relative(path, self.folder) for role, path in self.inputs.items()}
-        return json.dumps({**self.options, **paths, "by": self.by, "agogic": __version__}, sort_keys=True, default=str)
+        """Everything but the inputs' content that the alignment depends on."""
+        return json.dumps({**self.options, **self.relative_inputs, "agogic": __version__}, sort_keys=True, default=str)
+
+    def input_stamps(self) -> dict[str, Stamp | None]:
+        return {role: stamp(path) for role, path in self.inputs.items()}
+
+    def output_stamp(self, name: str) -> Stamp | None:
+        return stamp(self.folder / name, Path.lstat)
 
 
 def finished(job: Job) -> Outcome | None:
-    """The outcome of an earlier run, if its inputs have not even been touched since."""
-    return _vouched(job, "stamps", lambda: _stamps(job))
+    """The outcome of an earlier run, if neither its inputs nor its results have even been touched since."""
+    receipt = Receipt.read(job.receipt_path, job.recipe)
+    if (
+        receipt
+        and receipt.stamps == job.input_stamps()
+        and receipt.covers(job.names, job.by, lambda name, output: output.stamp == job.output_stamp(name))
+    ):
+        return replace(receipt.outcome, case=job.case.name, reused=True)
+    return None
 
 
 def run(job: Job) -> Outcome:
@@ -88,54 +103,42 @@ def run(job: Job) -> Outcome:
 
 
 def _run(job: Job, started: float) -> Outcome:
-    from agogic.api import align
-
-    stamps = _stamps(job)
-    files: dict[str, InputFile] = {}
-
-    def checksums() -> dict[str, str]:
-        files.update(files or describe_files(**job.inputs))
-        return {role: files[role].sha256 for role in job.inputs}
-
-    if not (outcome := _vouched(job, "checksums", checksums)):
-        try:
-            alignment = align(job.case.score, job.case.audio, **job.options)
-        except MismatchError as error:
-            elapsed_seconds = round(time.perf_counter() - started, 2)
-            outcome = Outcome(job.case.name, "mismatch", str(error), elapsed_seconds=elapsed_seconds)
-        else:
-            with naming(job.receipt, "removed"):
-                job.receipt.unlink(missing_ok=True)
-            alignment.save(*job.outputs, by=job.by)
-            files.update(alignment.inputs.files)
-            outcome = Outcome.of(job.case.name, alignment, time.perf_counter() - started)
-    receipt = {"recipe": job.recipe, "endings": job.endings, "stamps": stamps, "checksums": checksums()}
-    if _stamps(job) == stamps:  # Else an input changed while it was being read.
-        write_text(job.receipt, json.dumps({**receipt, "outcome": vars(outcome)}))
+    folder, stamps = OutputFolder(job.folder), job.input_stamps()
+    earlier = Receipt.read(job.receipt_path, job.recipe)
+    if earlier and earlier.checksums != _input_checksums(job):
+        earlier = None
+    if earlier and earlier.covers(job.names, job.by, lambda name, output: output.checksum == folder.checksum(name)):
+        outcome, input_checksums = replace(earlier.outcome, case=job.case.name, reused=True), earlier.checksums
+        written = {name: earlier.outputs[name].checksum for name in job.names if name in earlier.outputs}
+    else:
+        outcome, input_checksums, written = _align(job, started)
+    outputs = dict(earlier.outputs) if earlier else {}  # Other formats of the same alignment are as good as ever.
+    outputs |= {name: Output(job.by, written[name], job.output_stamp(name)) for name in written}
+    for name in job.other_formats:
+        if outcome.status == "aligned" and name not in outputs:
+            folder.move_aside(name, "a result of an earlier alignment, in a format that was not asked for now")
+    if job.input_stamps() == stamps:  # Else an input changed while it was being read.
+        Receipt(job.recipe, stamps, input_checksums, outputs, outcome).write(job.receipt_path)
     return outcome
 
 
-def _vouched(job: Job, evidence: str, current: Callable[[], Any]) -> Outcome | None:
-    """The receipt's outcome, if the results are all there, and were made in this way from what the inputs are now."""
+def _align(job: Job, started: float) -> tuple[Outcome, dict[str, str], dict[str, str]]:
+    """With the checksums of the inputs by role, and of the results by name."""
+    from agogic.api import align
+
     try:
-        receipt = json.loads(job.receipt.read_bytes())
-        outcome = replace(Outcome(**receipt["outcome"]), case=job.case.name, reused=True)
-        is_whole = outcome.status == "mismatch" or (
-            set(job.endings) <= set(receipt["endings"]) and all(path.stat().st_size for path in job.outputs)
+        alignment = align(job.case.score, job.case.audio, **job.options)
+    except MismatchError as error:
+        elapsed_seconds = round(time.perf_counter() - started, 2)
+        return (
+            Outcome(job.case.name, "mismatch", str(error), elapsed_seconds=elapsed_seconds),
+            _input_checksums(job),
+            {},
         )
-        return outcome if is_whole and receipt["recipe"] == job.recipe and receipt[evidence] == current() else None
-    except (OSError, KeyError, TypeError, ValueError):
-        return None
+    written = write_results(alignment, job.case, job.folder, job.endings, by=job.by)
+    input_checksums = {role: alignment.inputs.files[role].sha256 for role in job.inputs}
+    return Outcome.of(job.case.name, alignment, time.perf_counter() - started), input_checksums, written
 
 
-def _stamps(job: Job) -> dict[str, list[int]] | None:
-    """What changes whenever an input does, and costs no reading."""
-    try:
-        statuses = {role: path.stat() for role, path in job.inputs.items()}
-    except (OSError, ValueError):
-        return None
-    return {role: [status.st_size, status.st_mtime_ns, status.st_ctime_ns] for role, status in statuses.items()}
-
-
-def _relative(path: Path, folder: Path) -> str:
-    return os.path.relpath(path, folder) if path.drive == folder.drive else str(path)
+def _input_checksums(job: Job) -> dict[str, str]:
+    return {role: checksum(path) for role, path in job.inputs.items()}

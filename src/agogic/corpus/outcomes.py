@@ -2,14 +2,15 @@
 
 import json
 import math
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from agogic.errors import InputError
 from agogic.export.tables import spreadsheet_text, write_rows
+from agogic.files.folder import Moved
 from agogic.files.reading import FilePath
-from agogic.files.writing import naming, write_text
+from agogic.files.writing import naming
 from agogic.result import Result
 from agogic.version import __version__
 
@@ -18,6 +19,10 @@ INDEX, SUMMARY, REPORT = "batch.json", "summary.csv", "report.html"
 
 Status = Literal["failed", "mismatch", "aligned", "pending"]
 STATUSES: tuple[Status, ...] = ("failed", "mismatch", "aligned", "pending")  # In the order of the report.
+
+
+class LaterFormatError(InputError):
+    """The folder is a later release's, and must be left alone."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +65,7 @@ class Batch:
     folder: Path
     outcomes: tuple[Outcome, ...]  # In the order of the manifest.
     endings: tuple[str, ...]  # An aligned case has a file for each.
+    moved: tuple[Moved, ...] = field(default=(), compare=False)  # The files that the run moved aside. Not stored.
 
     @property
     def failures(self) -> list[Outcome]:
@@ -79,19 +85,19 @@ class Batch:
         return f"<Batch in {self.folder}: {self.count('aligned')} of {len(self.outcomes)} cases aligned>"
 
 
-def save_index(batch: Batch) -> None:
+def index_text(batch: Batch) -> str:
     header = {"format": FORMAT, "version": FORMAT_VERSION, "agogic": __version__, "endings": batch.endings}
     cases = [vars(outcome) for outcome in batch.outcomes]
-    write_text(batch.folder / INDEX, json.dumps({**header, "cases": cases}, indent=1) + "\n")
+    return json.dumps({**header, "cases": cases}, indent=1) + "\n"
 
 
-def save_summary(batch: Batch) -> None:
+def summary_text(batch: Batch) -> str:
     def cell(value: Any) -> Any:
         return spreadsheet_text(value) if isinstance(value, str) else value
 
     columns = [name for name in asdict(batch.outcomes[0]) if name != "reused"]
     rows = ([cell(getattr(outcome, name)) for name in columns] for outcome in batch.outcomes)
-    write_text(batch.folder / SUMMARY, write_rows(columns, rows))
+    return write_rows(columns, rows)
 
 
 def load_batch(folder: FilePath) -> Batch:
@@ -103,7 +109,7 @@ def load_batch(folder: FilePath) -> Batch:
         if index["format"] != FORMAT:
             raise ValueError(index["format"])
         if index["version"] > FORMAT_VERSION:
-            raise InputError(f"{path}: written by a later agogic (batch format {index['version']}); upgrade to use it")
+            raise LaterFormatError(f"{path}: written by a later agogic (format {index['version']}); upgrade to use it")
         return Batch(Path(folder), tuple(Outcome(**case) for case in index["cases"]), tuple(index["endings"]))
     except (KeyError, TypeError, ValueError) as error:
-        raise InputError(f"{path}: not written by `agogic batch`, or damaged; move it out of the folder") from error
+        raise InputError(f"{path}: not written by `agogic batch`, or damaged") from error

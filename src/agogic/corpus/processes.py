@@ -12,7 +12,7 @@ from typing import Any
 
 import loky
 
-from agogic.corpus.workers import Reply, Shelf, WorkerDiedError
+from agogic.corpus.slots import Reply, Shelf, WorkerDiedError
 
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 ENVIRONMENT = {

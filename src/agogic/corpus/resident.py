@@ -5,7 +5,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from agogic.corpus.workers import Reply, Shelf, WorkerDiedError, Workers
+from agogic.corpus.slots import Reply, Shelf, WorkerDiedError, Workers
 from agogic.errors import AgogicError
 from agogic.methods.learning import InProcess, Source
 

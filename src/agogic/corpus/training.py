@@ -1,29 +1,32 @@
 """Learn one model from a whole collection. The learners are the methods'; this finds them their data and workers."""
 
+import os
 from collections.abc import Callable, Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from threadpoolctl import threadpool_limits
-
 from agogic.api import Alignment
 from agogic.audio.decode import read_audio
-from agogic.corpus.destinations import FORMATS, endings_of, result_paths, spare_inputs
-from agogic.corpus.manifest import Case, Collection, cases_of, files_of
+from agogic.corpus.destinations import FORMATS, endings_of, result_paths, spare_inputs, write_results
+from agogic.corpus.manifest import Case, Collection, cases_of, files_of, folded
 from agogic.corpus.onsets import read_truth
 from agogic.corpus.resident import ATTEMPTS, Resident
-from agogic.corpus.training_files import Training, check_endings
-from agogic.corpus.workers import WorkerDiedError, Workers, check_choice, open_workers, run_all
+from agogic.corpus.slots import WorkerDiedError, Workers, run_all
+from agogic.corpus.training_files import Training, check_endings, tune_map_beside
+from agogic.corpus.workers import check_choice, open_workers
 from agogic.errors import AgogicError, InputError
 from agogic.files.checksums import describe_files
+from agogic.files.folder import OutputFolder
 from agogic.files.reading import FilePath, checked_size
 from agogic.files.writing import check_output
 from agogic.inputs.sources import Inputs
 from agogic.methods import recipe
 from agogic.methods.base import Progress, Request, Timing, no_progress
 from agogic.methods.learning import SUPERVISED, Pair, Truth, learner
+from agogic.threads import one_blas_thread
 
 TUNING_SHARE = 0.9  # Of the whole job.
 
@@ -37,7 +40,7 @@ def train(
     tune: bool = False,
     alignments: FilePath | None = None,
     history: FilePath | list[FilePath] | None = None,
-    tune_map: FilePath | None = None,
+    tune_map: FilePath | bool | None = None,
     model_plot: FilePath | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -46,7 +49,9 @@ def train(
     """Learn jointly from all the pairs, and write the model to `output`, a .npz file.
 
     `tune` first searches for the weights that best match the truth. `alignments` is a folder for each pair's CASE.csv
-    and CASE.json. `history`, `tune_map` and `model_plot` name files, as in the `save_` methods of what is returned.
+    and CASE.json. `history`, `tune_map` and `model_plot` name files, as in the `save_` methods of what is returned;
+    `tune_map=True` puts the map beside the model, as MODEL.tune.png. A file that is in the way of that map or of an
+    alignment is moved aside, unless agogic wrote it and it is unchanged: see `Training.moved`.
     The work runs in `jobs` processes (by default one a core) or on the Dask cluster at `scheduler`.
     """
     check_choice(jobs, scheduler)
@@ -54,20 +59,26 @@ def train(
     if tune and not hasattr(module, "tune"):
         raise InputError(f"{method}: this method has no weights to tune")
     if tune_map and not tune:
-        raise InputError(f"{tune_map}: only tuning makes this map; add --tune")
+        raise InputError(f"{'tune_map' if tune_map is True else tune_map}: only tuning makes this map; add --tune")
     histories = history if isinstance(history, list) else [history] if history else []
-    check_endings(output, histories, [tune_map, model_plot])
-    outputs = [Path(path) for path in (output, *histories, tune_map, model_plot) if path]
-    if alignments:
-        outputs += result_paths(cases, Path(alignments), endings_of(FORMATS))
-    _check_outputs(outputs, files_of(manifest, cases))
+    named_map = None if isinstance(tune_map, bool) else tune_map
+    check_endings(output, histories, [named_map, model_plot])
+    map_paths = [tune_map_beside(output)] if tune_map is True else []
+    alignment_paths = result_paths(cases, Path(alignments), endings_of(FORMATS)) if alignments else []
+    named = [Path(path) for path in (output, *histories, named_map, model_plot) if path]
+    _check_outputs(named, [*map_paths, *alignment_paths], files_of(manifest, cases))
     _check_truth(cases, method, tune)
     sizes = [checked_size(case.audio) for case in cases]
 
     request = Request(method, settings=dict(settings or {}))
-    progress("starting workers", 0.0)
-    # Threads would compete with the workers, and would make sums depend on the number of cores.
-    with open_workers(jobs, scheduler) as workers, threadpool_limits(1):
+    folders = [OutputFolder(Path(alignments))] if alignments else []
+    with ExitStack() as stack:
+        for folder in folders:
+            stack.enter_context(folder.opened())
+        progress("starting workers", 0.0)
+        workers = stack.enter_context(open_workers(jobs, scheduler))
+        # Threads would compete with the workers, and would make sums depend on the number of cores.
+        stack.enter_context(one_blas_thread())
         corpus = Resident(workers, [Source(case) for case in cases], sizes)
         tuning = None
         if tune:
@@ -78,18 +89,22 @@ def train(
         savers: list[tuple[Callable[[FilePath], None], FilePath | None]] = [
             (training.save, output),
             *((training.save_history, path) for path in histories),
-            (training.save_tune_map, tune_map),
+            (training.save_tune_map, named_map),
             (training.save_model_plot, model_plot),
         ]
         for save, path in savers:
             if path:
                 save(path)
+        for path in map_paths:
+            folders.append(folder := OutputFolder(path.parent))
+            stack.enter_context(folder.opened(only=[path.name]))  # Other models may be in training beside this one.
+            folder.write([path.name], training.tune_map_picture, ["tuning"])
         if alignments:
             progress("writing alignments", 1.0)
             request = replace(request, method=learnt.model.aligner, model=Path(output).absolute() if output else None)
             aligned = [_Aligned(*pair) for pair in zip(cases, corpus.map(learnt.timing), strict=True)]
-            _write_alignments(workers, aligned, Path(alignments).absolute(), request)
-    return training
+            _write_alignments(workers, aligned, Path(os.path.realpath(alignments)), request)
+    return replace(training, moved=tuple(move for folder in folders for move in folder.moved))
 
 
 @dataclass(frozen=True)
@@ -125,14 +140,18 @@ def _check_truth(cases: list[Case], method: str, tune: bool) -> None:
         raise InputError(f"{cases[0].label or cases[0].name}: tuning needs {wanted}, here or for another case")
 
 
-def _check_outputs(outputs: list[Path], inputs: set[Path]) -> None:
-    spare_inputs(outputs, inputs)
-    seen = set()
-    for path in outputs:
+def _check_outputs(named: list[Path], chosen: list[Path], inputs: set[Path]) -> None:
+    """The user has `named` some, and agogic has `chosen` the others' names."""
+    spare_inputs([*named, *chosen], inputs)
+    for path in named:
         check_output(path)
-        if path.resolve() in seen:
+    for path in chosen:
+        OutputFolder(path.parent).check_names([path.name])
+    seen = set()
+    for path in (*named, *chosen):
+        if (place := folded(os.path.realpath(path))) in seen:
             raise InputError(f"{path}: two outputs would have this name")
-        seen.add(path.resolve())
+        seen.add(place)
 
 
 def _part_of(progress: Progress, start: float, end: float) -> Progress:
@@ -153,4 +172,4 @@ def _write_alignment(folder: Path, request: Request, aligned: _Aligned) -> None:
     inputs = Inputs(files, parts=case.parts, held_score=timing.timeline.score)
     recording = read_audio(case.audio, rate_hz=recipe(request.method).RATE_HZ)  # For the tables' loudness.
     alignment = Alignment.from_timing(timing, recording, inputs, method=request.method, request=request)
-    alignment.save(*result_paths([case], folder, endings_of(FORMATS)))
+    write_results(alignment, case, folder, endings_of(FORMATS))

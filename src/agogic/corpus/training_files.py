@@ -6,6 +6,7 @@ from pathlib import Path
 
 from agogic.errors import InputError
 from agogic.export.tables import write_rows
+from agogic.files.folder import Moved
 from agogic.files.reading import FilePath
 from agogic.files.writing import atomic_write, write_text
 from agogic.methods.learning import Round, Tuning
@@ -19,6 +20,7 @@ class Training:
     model: Model
     history: tuple[Round, ...]
     tuning: Tuning | None = None
+    moved: tuple[Moved, ...] = ()  # The files that were in the way of those whose names agogic chose.
 
     def save(self, path: FilePath) -> None:
         """Write the model, for `align(..., model=path)`."""
@@ -36,11 +38,15 @@ class Training:
 
     def save_tune_map(self, path: FilePath) -> None:
         """A picture of the onset loss over the grid of weights."""
+        _write(path, self.tune_map_picture(path))
+
+    def tune_map_picture(self, path: FilePath) -> bytes:
+        """What `save_tune_map` would write there."""
         from agogic.view.learning import tuning_figure
 
         if self.tuning is None:
             raise InputError(f"{path}: only tuning makes this map; train with tune=True")
-        _write(path, tuning_figure(self.tuning, _ending(path, PICTURES)))
+        return tuning_figure(self.tuning, _ending(path, PICTURES))
 
     def save_model_plot(self, path: FilePath) -> None:
         """A picture of the learnt matrix."""
@@ -50,6 +56,12 @@ class Training:
 
     def __repr__(self) -> str:
         return f"<Training: {self.model.method}, {len(self.history)} rounds>"
+
+
+def tune_map_beside(model: FilePath | None) -> Path:
+    if not model:
+        raise InputError("tune_map: there is no model file to put it beside; give its path")
+    return Path(model).with_suffix(".tune.png")
 
 
 def check_endings(model: FilePath | None, histories: Iterable[FilePath], pictures: Iterable[FilePath | None]) -> None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from agogic.export.synthesizer import gain, synthesize, wav_file
-from agogic.files.writing import PathLike, atomic_write
+from agogic.files.writing import PathLike, write_files
 from agogic.score.read import read_score
 from agogic.score.timeline import Timeline, passages_of, unfold
 
@@ -45,13 +45,15 @@ def perform() -> Performance:
     return Performance(timeline, onsets, samples * gain(samples))
 
 
-def write_inputs(folder: PathLike) -> tuple[Path, Path]:
-    """Write the score and the recording, and return their paths."""
-    score, audio = (Path(folder, name) for name in INPUT_NAMES)
-    for path, content in (
-        (score, SCORE_PATH.read_bytes()),
-        (audio, wav_file([perform().samples], [[1]], rate_hz=RATE_HZ)),
-    ):
-        with atomic_write(path) as file:
-            file.write(content)
+def input_content(path: Path) -> bytes:
+    """That of the score or of the recording, whichever the path names."""
+    if path.name == SCORE_PATH.name:
+        return SCORE_PATH.read_bytes()
+    return wav_file([perform().samples], [[1]], rate_hz=RATE_HZ)
+
+
+def write_inputs(scratch_folder: PathLike) -> tuple[Path, Path]:
+    """Write the score and the recording, over any files of their names, and return their paths."""
+    score, audio = (Path(scratch_folder, name) for name in INPUT_NAMES)
+    write_files({path: input_content(path) for path in (score, audio)})
     return score, audio

@@ -2,12 +2,13 @@
 
 import os
 import shutil
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from agogic.errors import InputError
+from agogic.files.unfinished import remove_abandoned, unfinished_path
 
 PathLike = str | os.PathLike[str]
 
@@ -21,15 +22,22 @@ def naming(path: PathLike, action: str) -> Iterator[None]:
         raise InputError(f"{path}: cannot be {action}: {(error.strerror or str(error)).lower()}") from error
 
 
+def check_folder(folder: Path, name: PathLike) -> None:
+    """Refuse, under that name, a folder that can be neither written into nor made."""
+    with naming(name, "written"):
+        target = Path(os.path.realpath(folder))
+        nearest = next(place for place in (target, *target.parents) if place.exists())
+        if not nearest.is_dir():
+            raise InputError(f"{name}: cannot be written: {nearest} is not a folder")
+        if not os.access(nearest, os.W_OK):
+            raise InputError(f"{name}: cannot be written: the folder is read-only")
+
+
 def check_output(path: PathLike, inputs: Iterable[PathLike | None] = ()) -> None:
     """Refuse, before any work, a name that cannot be written or that is one of the inputs under any spelling."""
     with naming(path, "written"):
         target = Path(os.path.realpath(path))
-        folder = next(parent for parent in target.parents if parent.exists())
-        if not folder.is_dir():
-            raise InputError(f"{path}: cannot be written: {folder} is not a folder")
-        if not os.access(folder, os.W_OK):
-            raise InputError(f"{path}: cannot be written: the folder is read-only")
+        check_folder(target.parent, path)
         if not target.exists():
             return
         if any(source is not None and Path(source).exists() and target.samefile(source) for source in inputs):
@@ -43,10 +51,15 @@ def check_output(path: PathLike, inputs: Iterable[PathLike | None] = ()) -> None
 
 
 @contextmanager
-def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
-    """Open a binary file that takes the name `path` only when the block has ended well."""
+def atomic_write(path: PathLike, *, tidy: bool = True) -> Iterator[BinaryIO]:
+    """Open a binary file that takes the name `path` only when the block has ended well.
+
+    `tidy` removes what killed writers left in the folder. It lists the folder, so a writer of many files does it once.
+    """
     target = Path(os.path.realpath(path))  # Write through a link, not over it.
-    partial = target.with_name(f".{target.name[:40]}.{os.urandom(4).hex()}.part")
+    partial = unfinished_path(target)
+    if tidy:
+        remove_abandoned(target.parent)
     try:
         with naming(path, "written"):
             target.parent.mkdir(parents=True, exist_ok=True)
@@ -62,9 +75,22 @@ def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
             partial.unlink()
 
 
+def write_files(contents: Mapping[Path, str | bytes], *, tidy: bool = True) -> None:
+    """Write every file or, if one cannot be written, none."""
+    with ExitStack() as stack:
+        for path, content in contents.items():
+            file = stack.enter_context(atomic_write(path, tidy=tidy))
+            file.write(as_bytes(content))
+            file.flush()  # A full disk must show before the first file takes its name.
+
+
 def write_text(path: PathLike, text: str) -> None:
     with atomic_write(path) as file:
         file.write(encode(text))
+
+
+def as_bytes(content: str | bytes) -> bytes:
+    return encode(content) if isinstance(content, str) else content
 
 
 def encode(text: str) -> bytes:
