@@ -3,8 +3,9 @@
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, ExitStack
 from functools import cache
+from threading import Lock
 from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -20,15 +21,43 @@ def _blas() -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
 
 
-def one_blas_thread() -> AbstractContextManager[object]:
+class _BlasLimit:
+    """The library has one setting for the process: the first caller in lowers it, and the last out restores it."""
+
+    def __init__(self) -> None:
+        self._lock, self._callers, self._limit = Lock(), 0, ExitStack()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._callers:
+                self._limit.enter_context(_blas().limit(limits=1))
+            self._callers += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._callers -= 1
+            if not self._callers:
+                self._limit.close()
+
+
+_BLAS_LIMIT = _BlasLimit()
+
+
+def one_blas_thread() -> AbstractContextManager[None]:
     """On small matrices the library's own threads spin more than they help, and they make sums vary."""
-    return _blas().limit(limits=1)
+    return _BLAS_LIMIT
+
+
+def _thread_count() -> int:
+    """No more than the cores that this process is bound to, nor than OMP_NUM_THREADS, which batch workers set to 1."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    allowed = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()  # Later numbers are for nested loops.
+    return min(cores, int(allowed) if allowed.isdecimal() else cores, MOST_THREADS)
 
 
 def in_parallel(function: Callable[[Item], Value], items: Iterable[Item]) -> list[Value]:
-    """The results in order. OMP_NUM_THREADS, which batch workers set to 1, limits the threads."""
-    allowed = os.environ.get("OMP_NUM_THREADS", "")
-    threads = min(int(allowed) if allowed.isdigit() else os.cpu_count() or 1, MOST_THREADS)
+    """The results in order."""
+    threads = _thread_count()
     if threads <= 1:
         return list(map(function, items))
     pool = ThreadPoolExecutor(threads)
