@@ -10,8 +10,8 @@ from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
 
+from agogic.cli.streams import complain, prepare_streams
 from agogic.errors import AgogicError, MismatchError
-from agogic.text import one_line
 from agogic.version import __version__
 
 COMMANDS = {
@@ -41,6 +41,8 @@ def main(words: Sequence[str] | None = None) -> int:
     # would import SciPy, where that is installed, for linear algebra that no kernel uses.
     gc.set_threshold(100_000)
     sys.modules.setdefault("scipy", None)  # type: ignore[arg-type]
+    # As NumPy loads, OpenBLAS would reserve tens of megabytes for each core, for threads that are never used.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
     status = 0
     atexit.register(lambda: _leave(status))  # Registered first, so it runs after the libraries' own.
     status = _run(sys.argv[1:])
@@ -57,6 +59,7 @@ def _leave(status: int) -> None:
 
 
 def _run(words: Sequence[str]) -> int:
+    prepare_streams()
     arguments = _parse(list(words))
     try:
         status: int = import_module(f"{__name__}.{arguments.command}").run(arguments)
@@ -100,9 +103,3 @@ def _fail(error: BaseException, message: str, status: int) -> int:
     """An error's notes tell of the files that were moved aside before it."""
     complain(*getattr(error, "__notes__", ()), message)
     return status
-
-
-def complain(*messages: object) -> None:
-    """A line for each, even from a command that was told to be quiet."""
-    for message in messages:
-        print(f"agogic: {one_line(str(message))}", file=sys.stderr)

@@ -5,8 +5,8 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from agogic.cli import complain
 from agogic.cli.progress import progress_bar
+from agogic.cli.streams import complain
 
 SUBJECTS = ["demo"]
 OUTPUTS = {

@@ -2,11 +2,11 @@
 
 import argparse
 import math
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from agogic.cli.progress import progress_bar
+from agogic.cli.streams import complain, print_data
 from agogic.text import one_line
 
 if TYPE_CHECKING:
@@ -47,11 +47,14 @@ def run(arguments: argparse.Namespace) -> int:
         for name, values in named
     ]
     header = ["case", *columns]
-    sys.stdout.write(write_rows(header, rows) if arguments.csv else _aligned([header, *rows]))
+    if arguments.csv:
+        print_data(write_rows(header, rows))
+    else:
+        print(_aligned([header, *rows]), end="")
     for one in evaluation.recordings:
         if not one.has_result:
             path = arguments.results / f"{one.case.name}.csv"
-            print(one_line(f"agogic: {path}: missing, so each onset is {MISSING_SECONDS:g} s off"), file=sys.stderr)
+            complain(f"{path}: missing, so each onset is {MISSING_SECONDS:g} s off")
     return 0
 
 

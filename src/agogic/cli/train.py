@@ -4,8 +4,9 @@ import argparse
 import sys
 from pathlib import Path
 
-from agogic.cli import complain, options
+from agogic.cli import options
 from agogic.cli.progress import progress_bar
+from agogic.cli.streams import complain
 from agogic.cli.workers import add_workers, worker_keywords
 from agogic.methods.learning import LEARNERS, SUPERVISED
 
