@@ -9,6 +9,16 @@ from agogic.errors import InputError
 
 FilePath = str | PathLike[str]
 
+# The encodings on offer, and what is added to the disorder (from 0, for clean text) that each one's reading shows.
+# A few accented letters cannot tell one code page from another, so a rarer one has to read clearly better.
+ENCODING_HANDICAPS = {
+    **dict.fromkeys(["utf_8", "utf_16", "utf_32"], -100.0),
+    "cp1252": 0.0,
+    "cp932": 0.42,  # Shift-JIS.
+    **dict.fromkeys(["gbk", "cp949", "cp950"], 0.45),  # Chinese, Korean and Big5.
+    **dict.fromkeys(["cp1251", "cp1253", "cp874"], 0.6),  # Cyrillic, Greek and Thai.
+}
+
 
 def checked_size(path: FilePath) -> int:
     """The size in bytes of a file that exists, is readable and is not empty."""
@@ -41,12 +51,20 @@ def read_bytes(path: FilePath, limit_bytes: int) -> bytes:
     return Path(path).read_bytes()
 
 
-def decode_text(data: bytes, name: FilePath) -> str:
+def text_encoding(data: bytes) -> str | None:
     from charset_normalizer import from_bytes
 
-    # A few accented letters cannot tell one code page from another, so only the commonest is on offer, and last.
-    matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"], threshold=10)
-    match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
-    if match is None or "\0" in (text := str(match)):
+    matches = from_bytes(data, cp_isolation=list(ENCODING_HANDICAPS), threshold=10, preemptive_behaviour=False)
+    readings = [
+        (match.chaos + ENCODING_HANDICAPS[name], -match.coherence, name)
+        for match in matches
+        for name in match.could_be_from_charset
+    ]
+    return min(readings)[-1] if readings else None
+
+
+def decode_text(data: bytes, name: FilePath) -> str:
+    encoding = text_encoding(data)
+    if encoding is None or "\0" in (text := data.decode(encoding, "replace")):
         raise InputError(f"{name}: not text in a known encoding; save it as UTF-8")
     return text.lstrip("\ufeff")
