@@ -2,6 +2,8 @@
 
 import math
 from bisect import bisect_right
+from collections import Counter
+from operator import itemgetter
 
 import numpy as np
 
@@ -9,15 +11,36 @@ from agogic import limits
 from agogic.errors import InputError
 from agogic.files.reading import check_limit
 from agogic.score.form import check_unfolded, straight_form
-from agogic.score.model import NOTE, UNPITCHED, Measure, Part, Score, Syllable
-from agogic.score.readers.midi_events import UNENDED, Track, read_tracks
+from agogic.score.model import NOTE, UNPITCHED, Control, Measure, Part, Score
+from agogic.score.readers.midi_drums import drum_notes
+from agogic.score.readers.midi_events import (
+    CHANNEL_PREFIX,
+    COPYRIGHT,
+    DRUM_CHANNEL,
+    KEY,
+    MARKER,
+    META,
+    METER,
+    PORT,
+    SMPTE_OFFSET,
+    SYSTEM,
+    TEMPO,
+    TRACK_NAME,
+    UNENDED,
+    Track,
+    meta_message,
+    read_tracks,
+)
+from agogic.score.readers.midi_lyrics import placed_syllables
+from agogic.score.readers.midi_text import read_text
 
-TRACK_NAME, LYRIC, TEMPO, METER, KEY = 0x03, 0x05, 0x51, 0x58, 0x59
-DRUM_CHANNEL = 9
 BLACK_KEYS = np.array([0, 1, 0, 1, 0, 0, 1, 0, 1, 0, 1, 0])
 UNENDED_QUARTERS = 0.25  # Drum machines often send no note-off.
-LYRIC_REACH_QUARTERS = 0.25
+# These meta events describe the file's own tracks and clock (0 is its sequence number), and so are not controls.
+FILE_METAS = (0, TRACK_NAME, CHANNEL_PREFIX, PORT, TEMPO, SMPTE_OFFSET, METER)
+SONG_METAS = (COPYRIGHT, MARKER, KEY)  # These belong to no part, in whichever track they stand.
 Metas = list[tuple[float, bytes]]
+Voice = tuple[int, int]  # A part's track index and channel.
 
 
 def read_midi(data: bytes, name: str) -> Score:
@@ -36,64 +59,109 @@ def read_midi(data: bytes, name: str) -> Score:
         found = (meta for track in tracks for meta in track.metas if meta[1] == kind and len(meta[2]) >= least_bytes)
         return sorted(((tick / ticks_per_quarter, content) for tick, _, content in found), key=lambda meta: meta[0])
 
-    notes, parts = _notes_and_parts(tracks, ticks_per_quarter, name)
+    remarks: Counter[str] = Counter()
+    text = read_text(tracks, remarks)
+    notes, note_ids, voices = _notes(tracks, ticks_per_quarter, name, remarks)
     end = float((notes["quarter"] + np.maximum(notes["length_quarters"], 1e-3)).max(initial=1e-3))
-    measures = _measures(metas(METER, 2), metas(KEY, 1), end, name)
+    meters = [(at, sign) for at, sign in metas(METER, 2) if sign[0] and sign[1] <= 10]
+    remarks["impossible time signature{s} left out"] = len(metas(METER, 0)) - len(meters)
+    measures = _measures(meters, metas(KEY, 1), end, name)
     notes["measure_index"] = np.searchsorted([measure.quarter for measure in measures], notes["quarter"], "right") - 1
     in_flat_key = np.array([measure.key_fifths < 0 for measure in measures])[notes["measure_index"]]
     notes["alter"] = BLACK_KEYS[notes["pitch"] % 12] * np.where(in_flat_key, -1, 1)
     microseconds = [(quarter, int.from_bytes(content[:3])) for quarter, content in metas(TEMPO, 3) if not frame_rate]
     tempi = {0.0: 120.0} | {quarter: 6e7 / each for quarter, each in microseconds if each}
+    remarks["impossible tempo{s} left out"] = sum(not each for _, each in microseconds)
+    lyrics = placed_syllables(text.lyrics, ticks_per_quarter, notes, [track for track, _ in voices], remarks)
+    names_piece = len(tracks) == 1 or (bool(tracks) and not tracks[0].notes)
     return Score(
         name,
         notes,
-        tuple(f"n{index}" for index in range(len(notes))),
+        note_ids,
         measures,
-        parts,
+        _parts(tracks, text.track_names, voices, notes, ticks_per_quarter),
         straight_form(len(measures)),
         tuple(tempi.items()),
-        _track_name(tracks[0]) if tracks and (len(tracks) == 1 or not tracks[0].notes) else "",
-        _lyrics(metas(LYRIC, 1), notes),
+        text.title or (text.track_names[0] if names_piece else ""),
+        lyrics,
+        controls=_controls(tracks, voices, ticks_per_quarter),
+        remarks=tuple(f"{n:,} {phrase.format(s='s' * (n != 1))}" for phrase, n in remarks.items() if n),
     )
 
 
-def _text(content: bytes) -> str:
-    try:
-        return content.decode().replace("\0", "")
-    except UnicodeDecodeError:  # The standard names no encoding, and this is what older programs wrote.
-        return content.decode("cp1252", "replace").replace("\0", "")
-
-
-def _track_name(track: Track) -> str:
-    return next((" ".join(_text(content).split()) for _, kind, content in track.metas if kind == TRACK_NAME), "")
-
-
-def _notes_and_parts(tracks: list[Track], ticks_per_quarter: float, name: str) -> tuple[np.ndarray, tuple[Part, ...]]:
+def _notes(
+    tracks: list[Track], ticks_per_quarter: float, name: str, remarks: Counter[str]
+) -> tuple[np.ndarray, tuple[str, ...], list[Voice]]:
     starts, ends, channels, keys, velocities = np.array([n for t in tracks for n in t.notes], np.int64).reshape(-1, 5).T
     track_index = np.repeat(np.arange(len(tracks)), np.array([len(track.notes) // 5 for track in tracks], int))
-    voices, firsts, part_index = np.unique(16 * track_index + channels, return_index=True, return_inverse=True)
+    voices, part_index = np.unique(16 * track_index + channels, return_inverse=True)
     if len(voices) > limits.PARTS:
         raise InputError(f"{name}: more than {limits.PARTS:,} parts")
-    parts: list[Part] = []
-    for voice, first in zip(voices.tolist(), starts[firsts].tolist(), strict=True):
-        track, channel = tracks[voice // 16], voice % 16
-        changes = [change for change in track.programs if change[1] == channel]
-        changes = changes or sorted(change for other in tracks for change in other.programs if change[1] == channel)
-        program = next((change[2] for change in reversed(changes) if change[0] <= first), 0)
-        own = _track_name(track) if len(tracks) > 1 or len(voices) == 1 else ""  # Else it is the title.
-        parts.append(Part(own or ("Drums" if channel == DRUM_CHANNEL else f"Part {len(parts) + 1}"), program))
+    drums, guessed = drum_notes(tracks, track_index, channels, starts)
+    remarks["note{s} read as drums by bank alone, as the file does not say that it is XG"] = int(guessed.sum())
+    remarks["pitched note{s} with no end, read as a sixteenth"] = int(((ends == UNENDED) & ~drums).sum())
     notes = np.zeros(len(starts), NOTE)
     notes["quarter"] = starts / ticks_per_quarter
     notes["length_quarters"] = np.where(ends == UNENDED, UNENDED_QUARTERS, (ends - starts) / ticks_per_quarter)
-    notes["pitch"] = np.where(channels == DRUM_CHANNEL, UNPITCHED, keys)
-    notes["drum_key"] = np.where(channels == DRUM_CHANNEL, keys, 0)
+    notes["pitch"], notes["drum_key"] = np.where(drums, UNPITCHED, keys), np.where(drums, keys, 0)
     notes["velocity"], notes["part"], notes["staff"], notes["voice"] = velocities, part_index, 1, 1
-    return notes[np.lexsort((notes["pitch"], starts))], tuple(parts)
+    # Stored alignments refer to these ids, so they do not depend on which channels turn out to be drums.
+    numbers = np.argsort(np.lexsort((np.where(channels == DRUM_CHANNEL, UNPITCHED, keys), starts)))
+    order = np.lexsort((notes["pitch"], starts))
+    note_ids = tuple(f"n{number}" for number in numbers[order].tolist())
+    return notes[order], note_ids, [divmod(voice, 16) for voice in voices.tolist()]
+
+
+def _parts(
+    tracks: list[Track], track_names: list[str], voices: list[Voice], notes: np.ndarray, ticks_per_quarter: float
+) -> tuple[Part, ...]:
+    first_ticks = (notes["quarter"][np.unique(notes["part"], return_index=True)[1]] * ticks_per_quarter).round()
+    pitched = set(np.unique(notes["part"][notes["pitch"] != UNPITCHED]).tolist())
+    parts = []
+    for index, ((track_index, channel), first) in enumerate(zip(voices, first_ticks.tolist(), strict=True)):
+        changes = [change for change in tracks[track_index].programs if change[1] == channel]
+        changes = changes or sorted(change for other in tracks for change in other.programs if change[1] == channel)
+        program = next((change[2] for change in reversed(changes) if change[0] <= first), 0)
+        own = track_names[track_index] if len(tracks) > 1 or len(voices) == 1 else ""  # Else it is the title.
+        parts.append(Part(own or (f"Part {index + 1}" if index in pitched else "Drums"), program))
+    return tuple(parts)
+
+
+def _controls(tracks: list[Track], voices: list[Voice], ticks_per_quarter: float) -> tuple[Control, ...]:
+    """Each part's controls open with the meta events for a port and a channel prefix, which say where it plays."""
+    ports = [track.port for track in tracks]
+    controls = [
+        Control(0.0, part, meta_message(kind, bytes([number])))
+        for part, (track_index, channel) in enumerate(voices)
+        for kind, number in ((PORT, ports[track_index]), (CHANNEL_PREFIX, channel))
+    ]
+    for track_index, track in enumerate(tracks):
+        # A channel's messages may stand in another track than its notes.
+        near = [
+            (own != track_index, part, channel)
+            for part, (own, channel) in enumerate(voices)
+            if ports[own] == ports[track_index]
+        ]
+        by_channel = {channel: part for _, part, channel in sorted(near, reverse=True)}
+        own = [part for elsewhere, part, _ in near if not elsewhere]
+        meta_part = own[0] if len(own) == 1 else -1
+        system_part = min(near)[1] if near and ports[track_index] else -1
+        for tick, message in track.messages:
+            if message[0] < SYSTEM:
+                part = by_channel.get(message[0] & 0x0F, -1)
+            elif message[0] != META:
+                part = system_part
+            elif message[1] not in FILE_METAS:
+                part = -1 if message[1] in SONG_METAS else meta_part
+            else:
+                continue
+            controls.append(Control(tick / ticks_per_quarter, part, message))
+    return tuple(sorted(controls, key=itemgetter(0)))
 
 
 def _measures(meter_events: Metas, key_events: Metas, end_quarter: float, name: str) -> tuple[Measure, ...]:
     """A time signature starts a measure, wherever it comes."""
-    given = {0.0: (4, 4)} | {at: (sign[0], 2 ** sign[1]) for at, sign in meter_events if sign[0] and sign[1] <= 10}
+    given = {0.0: (4, 4)} | {at: (sign[0], 2 ** sign[1]) for at, sign in meter_events}
     meters = [(start, beats, unit) for start, (beats, unit) in given.items() if start < end_quarter]
     keys = {0.0: 0} | {
         at: fifths for at, sign in key_events if abs(fifths := int.from_bytes(sign[:1], signed=True)) < 8
@@ -121,27 +189,3 @@ def _opens_with_pickup(meters: list[tuple[float, int, int]]) -> bool:
     (_, beats, unit), (length, next_beats, next_unit) = meters[:2]
     share = length * next_unit / (4 * next_beats)
     return length == 4 * beats / unit and share < (1 if beats == 1 else 0.5)
-
-
-def _lyrics(events: Metas, notes: np.ndarray) -> tuple[Syllable, ...]:
-    """Each syllable goes to a note of the part whose rhythm fits the words best."""
-    pitched = notes["pitch"] != UNPITCHED
-    sung = [(quarter, text) for quarter, content in events if (text := _text(content).replace("\\", " "))]
-    if not sung or not pitched.any():
-        return ()
-    quarters = np.array([quarter for quarter, _ in sung])
-    fits = []
-    for part in np.unique(notes["part"][pitched]):
-        own = np.flatnonzero(notes["part"] == part)
-        onsets = notes["quarter"][own]
-        nearest = np.searchsorted((onsets[1:] + onsets[:-1]) / 2, quarters)
-        near = np.abs(onsets[nearest] - quarters) <= LYRIC_REACH_QUARTERS
-        fits.append((near.sum() / (len(own) + len(sung)), np.where(near, own[nearest], -1).tolist()))
-    # Karaoke files put spaces between words; notation programs put hyphens inside them.
-    spaced = any(text != text.strip() for _, text in sung)
-    lyrics = []
-    for (_, text), (_, following), note in zip(sung, [*sung[1:], (0, " ")], max(fits)[1], strict=True):
-        ends_word = not text.rstrip().endswith("-") and (not spaced or text[-1].isspace() or following[0] in " /\r\n")
-        if note >= 0 and (syllable := " ".join(text.strip("/- \r\n").split())):
-            lyrics.append(Syllable(note, 1, syllable, ends_word))
-    return tuple(lyrics)

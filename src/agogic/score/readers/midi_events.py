@@ -1,13 +1,18 @@
-"""The bytes of a Standard MIDI File, as notes and meta events in ticks."""
+"""The bytes of a Standard MIDI File, as notes and other events in ticks."""
 
 from collections import defaultdict, deque
 from dataclasses import dataclass, field
 
 from agogic import limits
 
-NOTE_OFF, NOTE_ON, PROGRAM_CHANGE, CHANNEL_PRESSURE, SYSTEM, META = 0x80, 0x90, 0xC0, 0xD0, 0xF0, 0xFF
-END_OF_TRACK = 0x2F
+NOTE_OFF, NOTE_ON, KEY_PRESSURE, CONTROL_CHANGE, PROGRAM_CHANGE, CHANNEL_PRESSURE, PITCH_BEND = range(0x80, 0xF0, 0x10)
+SYSTEM, SYSTEM_CONTINUED, META = 0xF0, 0xF7, 0xFF
+TEXT, COPYRIGHT, TRACK_NAME, INSTRUMENT_NAME, LYRIC, MARKER = range(1, 7)  # These and the next are types of META.
+CHANNEL_PREFIX, PORT, END_OF_TRACK, TEMPO, SMPTE_OFFSET, METER, KEY = 0x20, 0x21, 0x2F, 0x51, 0x54, 0x58, 0x59
+BANK, BANK_LSB = 0, 32  # Controllers.
+DRUM_CHANNEL = 9
 UNENDED = -1
+MOST_MESSAGES = 2_000_000  # Other than notes.
 
 
 @dataclass
@@ -16,6 +21,18 @@ class Track:
     notes: list[int] = field(default_factory=list)
     metas: list[tuple[int, int, bytes]] = field(default_factory=list)  # Tick, type and content.
     programs: list[tuple[int, int, int]] = field(default_factory=list)  # Tick, channel and program.
+    # Tick and bytes, as in a file but with their status, of all but the notes. They include the two lists above.
+    messages: list[tuple[int, bytes]] = field(default_factory=list)
+
+    @property
+    def port(self) -> int:
+        """Each port has sixteen channels of its own."""
+        return next((content[0] for _, kind, content in self.metas if kind == PORT and content), 0)
+
+
+def meta_message(kind: int, content: bytes) -> bytes:
+    groups = [len(content) >> shift & 0x7F for shift in (21, 14, 7) if len(content) >> shift]
+    return bytes([META, kind, *(group | 0x80 for group in groups), len(content) & 0x7F]) + content
 
 
 def read_tracks(data: bytes) -> tuple[int, list[Track]]:
@@ -27,28 +44,29 @@ def read_tracks(data: bytes) -> tuple[int, list[Track]]:
     if kind > 1 and count > 1:
         raise ValueError("a MIDI file of type 2 holds separate sequences; save the one you want as type 0 or 1")
     tracks: list[Track] = []
-    room = limits.NOTES
+    room, message_room = limits.NOTES, MOST_MESSAGES
     while len(tracks) < count:
         end = position + 8 + int.from_bytes(data[position + 4 : position + 8])
         if end > len(data):
             raise ValueError(f"the file is cut short or damaged in track {len(tracks) + 1} of {count}")
         if data[position : position + 4] == b"MTrk":
             try:
-                tracks.append(_read_track(data[position + 8 : end], room))
+                tracks.append(_read_track(data[position + 8 : end], room, message_room))
             except IndexError:
                 raise ValueError(f"track {len(tracks) + 1} is damaged") from None
             room -= len(tracks[-1].notes) // 5
+            message_room -= len(tracks[-1].messages)
         position = end
     return division, tracks
 
 
-def _read_track(data: bytes, most_notes: int) -> Track:
+def _read_track(data: bytes, most_notes: int, most_messages: int) -> Track:
     track = Track()
-    notes = track.notes
+    notes, messages = track.notes, track.messages
     sounding: defaultdict[int, deque[int]] = defaultdict(deque)  # By channel and key: where each note's end goes.
     position = tick = status = 0
     size, most_numbers = len(data), 5 * most_notes
-    while position < size:
+    while position < size and len(messages) <= most_messages:
         if (delta := data[position]) < 0x80:
             position += 1
         else:
@@ -60,6 +78,8 @@ def _read_track(data: bytes, most_notes: int) -> Track:
                 if data[position + 1] == END_OF_TRACK:
                     break
                 track.metas.append((tick, data[position + 1], data[start : start + length]))
+            if byte in (SYSTEM, SYSTEM_CONTINUED, META):
+                messages.append((tick, data[position : start + length]))
             position = start + length
             continue
         if byte >= 0x80:  # Otherwise the status runs on from the last message.
@@ -75,14 +95,26 @@ def _read_track(data: bytes, most_notes: int) -> Track:
         elif kind in (NOTE_OFF, NOTE_ON):
             if waiting := sounding[channel << 7 | data[position] & 0x7F]:
                 notes[waiting.popleft()] = tick
-        elif kind == PROGRAM_CHANGE:
-            track.programs.append((tick, channel, data[position] & 0x7F))
         elif not kind:
             raise IndexError
-        position += 1 if kind in (PROGRAM_CHANGE, CHANNEL_PRESSURE) else 2
+        elif kind in (PROGRAM_CHANGE, CHANNEL_PRESSURE):
+            messages.append((tick, bytes((status, data[position] & 0x7F))))
+            if kind == PROGRAM_CHANGE:
+                track.programs.append((tick, channel, data[position] & 0x7F))
+            position -= 1
+        else:
+            messages.append((tick, bytes((status, data[position] & 0x7F, data[position + 1] & 0x7F))))
+        position += 2
+    if len(messages) > most_messages:
+        raise ValueError(f"more than {MOST_MESSAGES:,} events other than notes")
     if position > size:
         raise IndexError
     return track
+
+
+def content_of(message: bytes) -> bytes:
+    """What follows the length of a meta event or a system-exclusive message."""
+    return message[_variable_number(message, 1 + (message[0] == META))[1] :]
 
 
 def _variable_number(data: bytes, position: int) -> tuple[int, int]:
