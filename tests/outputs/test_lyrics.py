@@ -1,11 +1,12 @@
 import html
+from dataclasses import replace
 
 import pylrc
 import pytest
 import webvtt
 from made_results import alignment_of, scale_score, timing_of
 
-from agogic.score.model import Syllable
+from agogic.score.model import Part, Syllable
 from agogic.score.timeline import Passage
 
 
@@ -23,7 +24,7 @@ def song(verses, passages, title=""):
 def words(alignment, tmp_path):
     alignment.save(tmp_path / "a.vtt", tmp_path / "a.lrc")
     cues = " ".join(html.unescape(cue.text) for cue in webvtt.read(tmp_path / "a.vtt"))
-    assert cues == " ".join(line.text for line in pylrc.parse((tmp_path / "a.lrc").read_text()) if line.text)
+    assert cues == " ".join(line.text for line in pylrc.parse((tmp_path / "a.lrc").read_text("utf-8")) if line.text)
     return cues
 
 
@@ -68,3 +69,68 @@ def test_markup_stays_text(tmp_path):
     lyrics = pylrc.parse((tmp_path / "a.lrc").read_text())
     assert (lyrics.offset, [line.time for line in lyrics]) == (0, [1, 9])
     assert lyrics[0].text.endswith("(00:09.00)")
+
+
+def duet(*singers, in_one_part=False):
+    """Each singer has a word for each beat, or "." for a rest."""
+    beats = [(beat, singer, word) for singer, text in enumerate(singers) for beat, word in enumerate(text.split())]
+    beats = sorted(beat for beat in beats if beat[2] != ".")
+    score = scale_score(4)
+    notes = score.notes[[beat for beat, _, _ in beats]]
+    notes["voice" if in_one_part else "part"] = [singer for _, singer, _ in beats]
+    lyrics = tuple(Syllable(note, 1, word.rstrip("-"), word[-1] != "-") for note, (*_, word) in enumerate(beats))
+    ids, parts = tuple(map(str, range(len(notes)))), (Part("A"), Part("B"))
+    return alignment_of(timing_of(replace(score, notes=notes, note_ids=ids, lyrics=lyrics, parts=parts)))
+
+
+def cues(alignment, tmp_path):
+    words(alignment, tmp_path)
+    return [cue.text for cue in webvtt.read(tmp_path / "a.vtt")]
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "lines"),
+    [
+        pytest.param("a b . . c d", ". . x y . . z", ["a b", "x y", "c d", "z"], id="turns"),
+        pytest.param("a b c . . .", ". . . a b c", ["a b c", "a b c"], id="an answer in the same words"),
+        pytest.param("a b c d", "a b c d", ["a b c d"], id="together"),
+        pytest.param(". . a b c d e f", "x y a b", ["x y", "a b c d e f"], id="a solo, then together"),
+        pytest.param("Ky- ri- e e- lei- son", ". Ky- ri- e e- lei- son", ["Kyrie eleison"], id="imitation"),
+        pytest.param("a b c d e", "v w c y z", ["a b c d e", "v w c y z"], id="other words at once"),
+    ],
+)
+def test_both_singers_of_a_duet(tmp_path, one, other, lines):
+    assert cues(duet(one, other), tmp_path) == lines
+
+
+def test_two_voices_of_one_part_keep_their_words_apart(tmp_path):
+    assert cues(duet("a b c", "x y z", in_one_part=True), tmp_path) == ["a b c", "x y z"]
+    assert [(cue.start, cue.end) for cue in webvtt.read(tmp_path / "a.vtt")] == [("00:00:01.000", "00:00:02.500")] * 2
+
+
+@pytest.mark.parametrize(
+    ("verse", "sung"),
+    [
+        ("さ く ら my love 花 が", "さくら my love 花が"),
+        ("ลอย กระ ทง", "ลอยกระทง"),
+        ("아- 리- 랑 고- 개", "아리랑 고개"),
+    ],
+    ids=["Japanese", "Thai", "Korean"],
+)
+def test_only_scripts_that_use_spaces_get_them(tmp_path, verse, sung):
+    assert words(song([verse], None), tmp_path) == sung
+
+
+@pytest.mark.parametrize("hyphen", ["", "-"])
+def test_a_script_without_spaces_still_has_lines_and_word_times(tmp_path, hyphen):
+    alignment = song([f"{hyphen} ".join([*"一二三四五六七八九", "十。", *"百千万"])], None)
+    assert cues(alignment, tmp_path) == ["一二三四五六七八九十。", "百千万"]
+    alignment.save(tmp_path / "a.lrc", by="note")
+    assert "[00:06.00]百<00:06.50>千<00:07.00>万\n" in (tmp_path / "a.lrc").read_text(encoding="utf-8")
+
+
+def test_marked_lines_are_kept(tmp_path):
+    texts = ["Oh", "Twinkle,", "twinkle,", "little,", "little", "star"]
+    lyrics = tuple(Syllable(note, 1, text, True, note < 2) for note, text in enumerate(texts))
+    alignment = alignment_of(timing_of(scale_score(2, lyrics=lyrics)))
+    assert cues(alignment, tmp_path) == ["Oh", "Twinkle, twinkle, little, little star"]

@@ -2,7 +2,7 @@
 
 from html import escape
 
-from agogic.export.verses import sung_lines
+from agogic.export.lyric_lines import sung_lines, texts_of
 from agogic.result.model import Result
 from agogic.score.model import Score
 from agogic.text import one_line
@@ -17,11 +17,13 @@ def vtt_text(result: Result, score: Score) -> str:
     cues = ["WEBVTT"]
     for line, following in zip(lines, [*lines[1:], None], strict=True):
         starts = [round(syllable.start_seconds * 1000) for syllable in line]
-        end_seconds = min(line[-1].end_seconds, following[0].start_seconds) if following else line[-1].end_seconds
+        end_seconds = line[-1].end_seconds
+        if following and following[0].start_seconds > line[-1].start_seconds:  # Or else the two are sung together.
+            end_seconds = min(end_seconds, following[0].start_seconds)
         end = max(round(end_seconds * 1000), starts[-1] + 1)
         text = "".join(
-            (f"<{_vtt_time(start)}>" if start > before else "") + escape(syllable.text, quote=False)
-            for syllable, start, before in zip(line, starts, [starts[0], *starts], strict=False)
+            (f"<{_vtt_time(start)}>" if start > before else "") + escape(syllable, quote=False)
+            for syllable, start, before in zip(texts_of(line), starts, [starts[0], *starts], strict=False)
         )
         cues.append(f"{_vtt_time(starts[0])} --> {_vtt_time(end)}\n{text.strip()}")
     return "\n\n".join(cues) + "\n"
@@ -30,15 +32,17 @@ def vtt_text(result: Result, score: Score) -> str:
 def lrc_text(result: Result, score: Score, *, word_times: bool) -> str:
     lines = sung_lines(result, score)
     rows = [f"[ti:{one_line(result.title).translate(_NO_TAGS)}]"] if result.title else []
+    end_seconds = 0.0
     for line, following in zip(lines, [*lines[1:], None], strict=True):
         text = ""
-        for syllable in line:
-            if word_times and text.endswith(" "):
+        for index, (syllable, letters) in enumerate(zip(line, texts_of(line), strict=True)):
+            if word_times and index and line[index - 1].ends_word:
                 text += f"<{_lrc_time(syllable.start_seconds)}>"
-            text += syllable.text.translate(_NO_TAGS)
+            text += letters.translate(_NO_TAGS)
         rows.append(f"[{_lrc_time(line[0].start_seconds)}]{text.strip()}")
-        if not following or following[0].start_seconds > line[-1].end_seconds + CLEAR_SECONDS:
-            rows.append(f"[{_lrc_time(line[-1].end_seconds)}]")
+        end_seconds = max(end_seconds, line[-1].end_seconds)
+        if not following or following[0].start_seconds > end_seconds + CLEAR_SECONDS:
+            rows.append(f"[{_lrc_time(end_seconds)}]")
     return "\n".join(rows) + "\n"
 
 

@@ -1,4 +1,4 @@
-"""The words that were sung, and when: the right verse on each pass, in lines short enough to read."""
+"""The syllables that each singer sang, and when: the right verse on each pass."""
 
 from collections import Counter, defaultdict
 from itertools import groupby
@@ -14,63 +14,57 @@ from agogic.text import one_line
 
 SHARED_SYLLABLES = 3  # So many in a row with no words of this verse are a refrain; fewer are another verse's extras.
 BREATH_SECONDS = 0.15
-SHORT_LINE, LONG_LINE = 18, 48  # Characters.
 
 Verses = dict[int, Syllable]  # Of one note.
 
 
 class Sung(NamedTuple):
     start_seconds: float
-    end_seconds: float
-    text: str  # With a space after it if it ends a word.
+    end_seconds: float  # Of its melisma.
+    played_quarter: float
+    text: str
+    ends_word: bool
+    starts_line: bool
 
 
-def sung_lines(result: Result, score: Score) -> list[list[Sung]]:
-    lines: list[list[Sung]] = [[]]
-    syllables = _sung(result, score)
-    length = 0
-    for syllable, following in zip(syllables, [*syllables[1:], None], strict=True):
-        lines[-1].append(syllable)
-        length += len(syllable.text)
-        if following and _ends_line(syllable, following, length):
-            lines.append([])
-            length = 0
-    return lines
-
-
-def _ends_line(syllable: Sung, following: Sung, length: int) -> bool:
-    rest = following.start_seconds - syllable.end_seconds
-    mark = syllable.text.rstrip(" \"'\u201d\u201c\u2019\u00bb")[-1:]
-    pauses = rest > BREATH_SECONDS or mark in tuple(",;:.!?\u3001\u3002")
-    if not syllable.text.endswith(" "):
-        return length > 2 * LONG_LINE
-    return rest > 10 * BREATH_SECONDS or length > LONG_LINE or (pauses and length > SHORT_LINE)
-
-
-def _sung(result: Result, score: Score) -> list[Sung]:
-    """The syllables of the part that has most, each lasting through its melisma."""
+def sung_by_singer(result: Result, score: Score) -> list[list[Sung]]:
+    """The singer with the most syllables comes first."""
     note_index = written.note_index(result, score)
     verses_of: dict[int, Verses] = defaultdict(dict)
     for syllable in score.lyrics:
         verses_of[syllable.note_index][syllable.verse] = syllable
-    parts = score.notes["part"][note_index]
     has_words = np.isin(note_index, list(verses_of))
     if not has_words.any():
         raise InputError(f"{score.name}: no lyrics in what was played, so there is no .vtt or .lrc to write")
-    rows = np.flatnonzero(parts == np.bincount(parts[has_words]).argmax())
-    worded = rows[has_words[rows]]
-    verses = [verses_of[index] for index in note_index[worded].tolist()]
-    times_through = _times_through(
-        result, score, np.array([index for index, verses in verses_of.items() if len(verses) > 1], int)
-    )
-    chosen = dict(zip(worded.tolist(), _choose(verses, times_through[worded].tolist()), strict=True))
-    sung: list[Sung] = []
-    for row, (start, end) in zip(rows.tolist(), result.notes[["seconds", "end_seconds"]][rows].tolist(), strict=True):
-        if words := chosen.get(row):
-            sung.append(Sung(start, end, one_line(words.text).strip() + " " * words.ends_word))
-        elif sung and start < sung[-1].end_seconds + BREATH_SECONDS:
-            sung[-1] = sung[-1]._replace(end_seconds=max(end, sung[-1].end_seconds))
-    return sung
+    singers = np.r_[_singers(score.notes, list(verses_of)), -1][note_index]
+    with_verses = np.array([index for index, verses in verses_of.items() if len(verses) > 1], int)
+    times_through = _times_through(result, score, with_verses)
+    everyone = []
+    for singer in np.unique(singers[has_words]).tolist():
+        rows = np.flatnonzero(singers == singer)
+        worded = rows[has_words[rows]]
+        verses = [verses_of[index] for index in note_index[worded].tolist()]
+        chosen = dict(zip(worded.tolist(), _choose(verses, times_through[worded].tolist()), strict=True))
+        sung: list[Sung] = []
+        for row, (start, end) in zip(
+            rows.tolist(), result.notes[["seconds", "end_seconds"]][rows].tolist(), strict=True
+        ):
+            if words := chosen.get(row):
+                quarter, text = float(result.note_played_quarters[row]), one_line(words.text).strip()
+                sung.append(Sung(start, end, quarter, text, words.ends_word, words.starts_line))
+            elif sung and start < sung[-1].end_seconds + BREATH_SECONDS:
+                sung[-1] = sung[-1]._replace(end_seconds=max(end, sung[-1].end_seconds))
+        everyone.append(sung)
+    return sorted(everyone, key=len, reverse=True)
+
+
+def _singers(notes: np.ndarray, worded: list[int]) -> np.ndarray:
+    """A number for each note. A part is one singer, unless two of its voices have syllables at once."""
+    parts = notes["part"].astype(int) << 16
+    voices = parts | notes["staff"].astype(int) << 8 | notes["voice"]
+    sung = np.unique(np.c_[parts, notes["quarter"], voices][worded], axis=0)
+    shared = sung[1:, 0][(sung[1:, :2] == sung[:-1, :2]).all(axis=1)]
+    return np.where(np.isin(parts, shared), voices, parts)
 
 
 def _times_through(result: Result, score: Score, notes_with_verses: np.ndarray) -> np.ndarray:
