@@ -34,7 +34,7 @@ def test_a_table_as_people_save_it(tmp_path, content):
         ("seconds,Seconds\n1,2", "line 1: two columns"),
         ("case,seconds\n\na,1,5", "line 3: more cells than the header"),
         ("case,seconds\na,soon", "line 2: seconds 'soon' is not a number"),
-        ("case,seconds\na,nan", "not a number"),
+        *((f"case;seconds\na;{cell}", "not a number") for cell in ("nan", "-", ".", "e5", "1.234.5", "12 34")),
         ("case,seconds\na,1e999", "too large"),
         ("case,seconds\na", "line 2: seconds is empty"),
         ('case,seconds\na,"1,234"', "could be decimals or thousands"),
@@ -48,9 +48,21 @@ def test_a_table_that_cannot_be_trusted(tmp_path, content, cause):
         rows(tmp_path, content)
 
 
-def test_paths_are_relative_to_the_table(tmp_path):
-    (path := tmp_path / "t.csv").write_text("audio\ntakes\\a.wav\n")
-    assert [row.path("audio") for row in read_table(path, ["audio"])] == [tmp_path / "takes" / "a.wav"]
+@pytest.mark.parametrize(
+    ("cell", "value"),
+    [
+        ("12", 12),
+        ("-.5", -0.5),
+        ("\u22120,5", -0.5),
+        ("5.", 5),
+        ("1.5E+03", 1500),
+        ("1\u00a0234,5", 1234.5),
+        ("1'234.5", 1234.5),
+        ("1.234.567", 1234567),
+    ],
+)
+def test_numbers_as_spreadsheets_write_them(tmp_path, cell, value):
+    assert rows(tmp_path, f"case;seconds\na;{cell}") == [("a", value)]
 
 
 def test_any_text_is_read_or_refused_by_name(tmp_path):

@@ -75,7 +75,9 @@ def _pair(score: FilePath, audio: FilePath) -> Case:
 
 def _case(row: Row, filled: Sequence[str]) -> Case:
     def optional_path(column: str) -> Path | None:
-        return row.path(column).absolute() if row[column] or column in filled else None
+        if not row[column] and column not in filled:
+            return None
+        return (row.table.path.parent / row.text(column).replace("\\", "/")).absolute()
 
     score, audio = optional_path("score") or Path(), optional_path("audio") or Path()
     if (slack_ms := row.number("slack_ms", 0)) < 0:

@@ -6,7 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from agogic.errors import InputError
+from agogic.export.document import read_json
 from agogic.files.tables import read_table
+from agogic.result.model import DECIMALS, TABLES
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,9 +36,10 @@ def read_truth(path: Path) -> Onsets:
     if not len(table):
         raise InputError(f"{path}: lists no onsets")
     nothing = np.full(len(table), np.nan)
-    places = {"quarter": nothing, "measure_index": nothing, position: np.array(table.numbers(position))}
+    places = {"quarter": nothing, "measure_index": nothing, position: np.array([row.number(position) for row in table])}
     seconds = np.array([row.seconds("seconds") for row in table])
-    return Onsets(seconds, pitch=np.array(table.numbers("pitch", np.nan)), confidence=nothing, **places)
+    pitch = np.array([row.number("pitch", np.nan) for row in table])
+    return Onsets(seconds, pitch=pitch, confidence=nothing, **places)
 
 
 def read_found(path: Path) -> Onsets:
@@ -47,3 +50,18 @@ def read_found(path: Path) -> Onsets:
     columns = {name: [row.number(name) for row in rows] for name in ("seconds", "quarter")}
     columns |= {name: [row.number(name, np.nan) for row in rows] for name in optional}
     return Onsets(**{name: np.array(values) for name, values in columns.items()})
+
+
+def read_downbeats(path: Path, found: Onsets) -> Onsets | None:
+    """The bar table of an alignment's JSON. None unless there is one, and most of `found` came from it."""
+    try:
+        result, _ = read_json(path)
+    except InputError:  # Another aligner's results may have no JSON, or one of their own.
+        return None
+    own_seconds = np.concatenate([result.table(by)["seconds"] for by in TABLES])
+    if np.isin(*(seconds.round(DECIMALS["seconds"]) for seconds in (found.seconds, own_seconds))).mean() <= 0.5:
+        return None
+    bars = result.measures
+    return Onsets(
+        bars["seconds"], bars["quarter"], np.full(len(bars), np.nan), bars["measure_index"], bars["confidence"]
+    )

@@ -17,8 +17,10 @@ from agogic.files.reading import FilePath, decode_text, read_bytes
 SEPARATORS = ",;\t|"
 HEADER_SEARCH_ROWS = 50
 SPREADSHEET_SIGNATURES = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
-_PLAIN = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
-_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?P<group>[,.' \u00a0\u202f])\d{3}((?P=group)\d{3})*((?!(?P=group))[.,]\d+)?")
+_NUMBER = re.compile(
+    r"(?P<whole>[-+]?(\d*|[1-9]\d{0,2}(?P<group>[,.'\s])\d{3}((?P=group)\d{3})*))"
+    r"((?!(?P=group))(?P<mark>[.,])(?P<decimals>\d*))?(?P<exponent>[eE][-+]?\d+)?"
+)
 _EITHER = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")  # 1,234: decimals or thousands?
 _TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
 _CLOCK = re.compile(r"(?:(\d{1,3}):)?(\d{1,4}):([0-5]\d(?:[.,]\d*)?)")
@@ -26,7 +28,7 @@ _CLOCK = re.compile(r"(?:(\d{1,3}):)?(\d{1,4}):([0-5]\d(?:[.,]\d*)?)")
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """The rows under a header. Iterate over it, or take a whole column of numbers."""
+    """The rows under a header."""
 
     path: Path
     columns: dict[str, int]  # Each wanted column that the file has, and its place in a row.
@@ -40,16 +42,13 @@ class Table:
     def __iter__(self) -> Iterator["Row"]:
         return (Row(self, line, cells) for line, cells in zip(self.lines, self.cells, strict=True))
 
-    def numbers(self, column: str, default: float | None = None) -> list[float]:
-        return [row.number(column, default) for row in self]
-
     @cached_property
     def decimal_marks(self) -> set[str]:
         """The marks of those numbers that can be read in only one way, or else the separator's usual partner."""
         cells = (row[place] for row in self.cells for place in self.columns.values())
-        clear = [cell for cell in cells if (_PLAIN.fullmatch(cell) or _GROUPED.fullmatch(cell))]
-        marks = {max(",.", key=cell.rfind) for cell in clear if _has_clear_decimals(cell)}
-        return marks or {",": {"."}, ";": {",", "."}}.get(self.separator, {"."})
+        clear = (_NUMBER.fullmatch(cell) for cell in cells if not _EITHER.fullmatch(cell))
+        marks = {number["mark"] for number in clear if number and number["decimals"]}
+        return marks or ({",", "."} if self.separator == ";" else {"."})
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -76,22 +75,16 @@ class Row:
             raise self.error(f"{column} is empty")
         return self[column]
 
-    def path(self, column: str) -> Path:
-        """A path that is absolute or relative to the table, with either kind of slash."""
-        return self.table.path.parent / self.text(column).replace("\\", "/")
-
     def number(self, column: str, default: float | None = None) -> float:
         """A finite number. An empty cell is an error, unless there is a default."""
         if default is not None and not self[column]:
             return default
-        cell = self.text(column).replace("\u2212", "-")
+        cell = self.text(column).replace("\u2212", "-")  # The minus of Nordic spreadsheets.
         if _EITHER.fullmatch(cell) and cell[-4] not in self.table.decimal_marks:
             raise self.error(f"{column} {cell!r} could be decimals or thousands; write numbers as in 1234.5")
-        if not _PLAIN.fullmatch(cell):
-            if not (grouped := _GROUPED.fullmatch(cell)):
-                raise self.error(f"{column} {cell[:40]!r} is not a number")
-            cell = cell.replace(grouped["group"], "")
-        if not math.isfinite(value := float(cell.replace(",", "."))):
+        if not ((number := _NUMBER.fullmatch(cell)) and (number["whole"].strip("+-") or number["decimals"])):
+            raise self.error(f"{column} {cell[:40]!r} is not a number")
+        if not math.isfinite(value := float(cell.replace(number["group"] or " ", "").replace(",", "."))):
             raise self.error(f"{column} {cell[:40]!r} is too large")
         return value
 
@@ -119,7 +112,8 @@ def read_table(path: FilePath, required: Sequence[str], optional: Sequence[str] 
     text = decode_text(data, path)
     separator, header_line = _find_header(text, required, path)
     rows = ((line, cells) for line, cells in _rows(text, separator, path) if line >= header_line)
-    header = [_column_name(cell) for cell in next(rows)[1]]
+    header_cells = next(rows)[1]
+    header = [_column_name(cell) for cell in header_cells]
     columns = {name: header.index(name) for name in (*required, *optional) if name in header}
     if twice := [name for name in columns if header.count(name) > 1]:
         raise InputError(f"{path}, line {header_line}: two columns are called {twice[0]}")
@@ -127,7 +121,7 @@ def read_table(path: FilePath, required: Sequence[str], optional: Sequence[str] 
     for line, cells in rows:
         if any(cells[len(header) :]):
             raise InputError(f"{path}, line {line}: more cells than the header; quote any that contain {separator!r}")
-        if _column_name(cells[0]) != header[0] or [_column_name(cell) for cell in cells] != header:
+        if cells != header_cells:  # Files that were joined end to end repeat it.
             table.lines.append(line)
             table.cells.append(cells + [""] * (len(header) - len(cells)))
     if table.cells and _is_total(table.cells[-1]):
@@ -137,7 +131,7 @@ def read_table(path: FilePath, required: Sequence[str], optional: Sequence[str] 
 
 def _is_total(cells: list[str]) -> bool:
     label, *sums = filter(None, cells)
-    return bool(_TOTAL.fullmatch(label)) and all(_PLAIN.fullmatch(cell) or _GROUPED.fullmatch(cell) for cell in sums)
+    return bool(_TOTAL.fullmatch(label)) and all(map(_NUMBER.fullmatch, sums))
 
 
 def _find_header(text: str, required: Sequence[str], path: FilePath) -> tuple[str, int]:
@@ -171,7 +165,3 @@ def _rows(text: str, separator: str, path: FilePath) -> Iterator[tuple[int, list
 
 def _column_name(cell: str) -> str:
     return re.sub(r"[\s_-]+", "_", cell.casefold())
-
-
-def _has_clear_decimals(cell: str) -> bool:
-    return not _EITHER.fullmatch(cell) and 1 in (cell.count(","), cell.count("."))
