@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from corpus_cases import results_in, write_case, write_collection
+from made_results import alignment_of, chart_score, chart_timing
 
 import agogic
 from agogic import InputError
@@ -132,6 +133,18 @@ def test_a_case_called_summary_does_not_outdate_the_summary(manifest, out):
     manifest.write_text("score,audio,case\na.mid,a.wav,summary\n")
     batch(manifest, out, formats="json")
     assert batch(manifest, out, formats="json", end=5) == ("summary", [])
+
+
+def test_a_chord_chart_gets_its_beats_and_a_row_in_the_summary(manifest, out, monkeypatch):
+    def align(score, audio, **_):
+        timing = chart_timing(chart_score(4), doubtful_quarters=range(4, 8))
+        return alignment_of(timing, score_path=score, audio_path=audio)
+
+    monkeypatch.setattr("agogic.api.align", align)
+    outcome = agogic.batch(manifest, out).outcomes[0]
+    assert (outcome.status, outcome.form, outcome.doubtful_bars, outcome.confidence) == ("aligned", "1-4", "2", 0.65)
+    assert len((out / "a.csv").read_text().splitlines()) == 1 + 16
+    assert "Doubtful bars: 2" in (out / "report.html").read_text()
 
 
 def test_a_second_batch_is_refused_in_one_line(manifest, out, capsys):

@@ -1,7 +1,9 @@
 import runpy
+from dataclasses import replace
 
 import numpy as np
 import pytest
+from made_results import alignment_of, chart_score, chart_timing
 from shared_data import shared_path
 
 from agogic.cli import main
@@ -49,6 +51,39 @@ def test_truth_by_measure(tmp_path):
     found = [(0, 1.1, 60, 0), (2, 4.9, 62, 0), (0, 5.2, 60, 0)]
     recording = evaluated(tmp_path, [(0, 1), (0, 5), (1, 9)], found, truth_header="measure_index,seconds")
     assert recording.errors_seconds == pytest.approx([0.1, 0.2, 10])
+
+
+def chart_errors(folder):
+    """Of four bars that start every 2 s from 1 s."""
+    write(folder / "manifest.csv", "case,truth", [("a", "truth.csv")])
+    write(folder / "truth.csv", "measure_index,seconds", [(bar, 1 + 2 * bar) for bar in range(4)])
+    return evaluate(folder / "manifest.csv", folder).recordings[0].errors_seconds
+
+
+@pytest.mark.parametrize("by", [None, "measure", "chord"])
+def test_a_chord_chart_is_measured_by_its_bars(tmp_path, by):
+    alignment_of(chart_timing(chart_score(4), lead_seconds=1.04)).save(tmp_path / "a.csv", tmp_path / "a.json", by=by)
+    assert chart_errors(tmp_path) == pytest.approx([0.04] * 4)
+
+
+def test_the_bar_table_gives_the_downbeats_that_have_no_note(tmp_path):
+    score = chart_score(4, tune_measures=(1, 2))
+    score = replace(score, notes=score.notes[1:], note_ids=score.note_ids[1:])  # The tune comes in on a second beat.
+    timing = chart_timing(score)
+    late = replace(timing, onset_seconds=timing.onset_seconds + 0.02)
+    alignment_of(late).save(tmp_path / "a.csv", tmp_path / "a.json")
+    assert chart_errors(tmp_path) == pytest.approx([0, 0, 0.02, 0])
+
+    alignment_of(chart_timing(score, lead_seconds=1.1)).save(tmp_path / "a.json")
+    assert chart_errors(tmp_path) == pytest.approx([10, 0.52, 0.02, 10]), "another alignment's JSON was used"
+    (tmp_path / "a.json").write_text("[]")
+    assert chart_errors(tmp_path) == pytest.approx([10, 0.52, 0.02, 10])
+
+
+def test_slack_applies_to_a_truth_by_measure(tmp_path):
+    found = [(0, 0.95, 60, 0), (4, 2.95, 62, 1)]
+    recording = evaluated(tmp_path, [(0, 1), (1, 3)], found, truth_header="measure_index,seconds", slack_ms=30)
+    assert recording.errors_seconds == pytest.approx([0.02, 0.02])
 
 
 def test_a_missing_result_counts_against_the_set(tmp_path):

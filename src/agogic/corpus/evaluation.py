@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from agogic.corpus.manifest import COLUMNS, Case, Collection, cases_of
-from agogic.corpus.onsets import Onsets, read_found, read_truth
+from agogic.corpus.onsets import Onsets, read_downbeats, read_found, read_truth
 from agogic.errors import InputError
 from agogic.files.reading import FilePath
 from agogic.methods.base import Progress, no_progress
@@ -31,7 +31,7 @@ class Evaluated:
     case: Case
     has_result: bool
     errors_seconds: np.ndarray  # The size of the error at each row of the truth.
-    confidence: np.ndarray  # What the result claimed for each of those notes; NaN where it claimed nothing.
+    confidence: np.ndarray  # What the result claimed for each of those notes or measures; NaN where it claimed nothing.
     figures: Figures
 
 
@@ -60,6 +60,7 @@ def evaluate(
 ) -> Evaluation:
     """Compare the folder's CASE.csv with the truth of each case that has one.
 
+    Against a truth by measure, CASE.json gives the downbeats on which CASE.csv has no row.
     A case with no result counts as MISSING_SECONDS off at every onset, so that failing cannot improve a figure.
     """
     if not all(0 < ms < np.inf for ms in tolerances_ms):
@@ -71,22 +72,23 @@ def evaluate(
     for done, case in enumerate(cases):
         progress("evaluating", done / len(cases))
         if case.truth:
-            path = Path(results, f"{case.name}.csv")
-            found = read_found(path) if path.exists() else None
-            recordings.append(_evaluated(case, read_truth(case.truth), found, tolerances_ms))
+            recordings.append(_evaluated(case, read_truth(case.truth), Path(results), tolerances_ms))
     if not recordings:
         raise InputError(f"{cases[0].label or cases[0].name}: no truth is given, here or for any other case")
     return Evaluation(tuple(recordings))
 
 
-def _evaluated(case: Case, truth: Onsets, found: Onsets | None, tolerances_ms: Sequence[float]) -> Evaluated:
+def _evaluated(case: Case, truth: Onsets, results: Path, tolerances_ms: Sequence[float]) -> Evaluated:
+    path = results / f"{case.name}.csv"
+    found = read_found(path) if path.exists() else None
     errors = np.full(len(truth.seconds), MISSING_SECONDS)
     confidence = np.full(len(errors), np.nan)
     rows = np.full(len(errors), -1)
     invented = 0.0
     if found is not None and len(found.seconds):
         if truth.by_measure:
-            signed = _measure_errors(truth, found)
+            downbeats = read_downbeats(results / f"{case.name}.json", found)
+            signed, confidence = _measure_errors(truth, [found, downbeats] if downbeats else [found])
         else:
             last_times = _last_times(found)
             rows = _same_notes(truth, found, last_times)
@@ -133,14 +135,25 @@ def _position_seconds(quarters: np.ndarray, found: Onsets, rows: np.ndarray) -> 
     return np.interp(quarters, chords, medians)
 
 
-def _measure_errors(truth: Onsets, found: Onsets) -> np.ndarray:
-    """How far each played measure's start is from the nearest time at which the result enters that measure."""
-    errors = np.full(len(truth.seconds), MISSING_SECONDS)
-    for index in np.intersect1d(truth.measure_index, found.measure_index):
-        inside, played = found.measure_index == index, truth.measure_index == index
-        entries = found.seconds[inside & (found.quarter <= found.quarter[inside].min() + DOWNBEAT_QUARTERS)]
-        errors[played] = np.abs(entries - truth.seconds[played, None]).min(axis=1, initial=MISSING_SECONDS)
-    return errors
+def _measure_errors(truth: Onsets, tables: list[Onsets]) -> tuple[np.ndarray, np.ndarray]:
+    """How far each played measure's start is from the nearest time at which the result enters that measure.
+
+    The first table that has a row on the measure's downbeat gives that time, and the confidence that comes with it.
+    """
+    errors, confidence = np.full(len(truth.seconds), MISSING_SECONDS), np.full(len(truth.seconds), np.nan)
+    indices, quarters, seconds, claims = (
+        np.concatenate([getattr(table, name) for table in tables])
+        for name in ("measure_index", "quarter", "seconds", "confidence")
+    )
+    sources = np.repeat(np.arange(len(tables)), [len(table.seconds) for table in tables])
+    for index in np.intersect1d(truth.measure_index, indices):
+        inside, played = indices == index, truth.measure_index == index
+        entries = np.flatnonzero(inside & (quarters <= quarters[inside].min() + DOWNBEAT_QUARTERS))
+        entries = entries[sources[entries] == sources[entries[0]]]
+        distances = np.abs(seconds[entries] - truth.seconds[played, None])
+        errors[played] = distances.min(axis=1, initial=MISSING_SECONDS)
+        confidence[played] = claims[entries[distances.argmin(axis=1)]]
+    return errors, confidence
 
 
 def _unlisted_percent(truth: Onsets, rows: np.ndarray) -> float | None:
