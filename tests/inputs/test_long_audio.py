@@ -7,7 +7,7 @@ import av
 import numpy as np
 import pytest
 import soundfile
-from media_files import click_times, clicks, write_media
+from media_files import CLICK_SECONDS, click_times, clicks, write_media
 
 from agogic.audio import decode
 from agogic.audio.decode import read_audio
@@ -209,3 +209,11 @@ def test_a_second_sound_track_is_mentioned_and_can_be_chosen(tmp_path):
     for number in (0, 3):
         with pytest.raises(InputError, match=f"no sound track {number}; the file has 2"):
             read_audio(path, rate_hz=8000, track=number)
+
+
+def test_a_time_stamp_beyond_the_files_end_is_no_hole(tmp_path):
+    path = write_media(tmp_path / "a.mka", clicks(8000), 8000, "pcm_s16le", options={"cluster_time_limit": "1000"})
+    data = path.read_bytes()
+    stamp = re.compile(rb"\x1f\x43\xb6\x75.{1,16}?\xe7\x82", re.S).search(data, len(data) // 2).end()
+    path.write_bytes(data[:stamp] + b"\xff\xff" + data[stamp + 2 :])  # 65 s.
+    assert (click_times(read(path)), read(path).remarks) == (pytest.approx(CLICK_SECONDS, abs=0.002), ())

@@ -58,9 +58,9 @@ class SoundTrack:
                 self.rate_hz: int = codec.sample_rate
                 pictures = [v for v in container.streams.video if not v.disposition & v.disposition.attached_pic]
                 self._video_starts = [float((v.start_time or 0) * (v.time_base or 0)) for v in pictures]
-                self._own_seconds = _stated_seconds(stream)
+                self._own_seconds = _track_seconds(stream)
                 whole_seconds = (container.duration or 0) / av.time_base
-                self._stated_seconds = whole_seconds if pictures else self._own_seconds or whole_seconds
+                self.stated_seconds = whole_seconds if pictures else self._own_seconds or whole_seconds
                 has_mp3_header = self.format == "mp3" and bool(stream.start_time)
                 self._has_header = self.format not in BARE_STREAMS or has_mp3_header  # Or else the length is a guess.
                 if has_mp3_header:
@@ -92,12 +92,12 @@ class SoundTrack:
     @property
     def may_be_too_long(self) -> bool:
         """A quick test, which spares most files without a header the counting of their packets."""
-        return not 0 < self._stated_seconds < 3600 * limits.AUDIO_HOURS / 10
+        return not 0 < self.stated_seconds < 3600 * limits.AUDIO_HOURS / 10
 
     @cached_property
     def seconds(self) -> float:
         """The length, as the header gives it or else by counting the packets."""
-        return self._stated_seconds if self._has_header and self._stated_seconds > 0 else self._scan[0]
+        return self.stated_seconds if self._has_header and self.stated_seconds > 0 else self._scan[0]
 
     def origin_seconds(self, first_stamp_seconds: float) -> float:
         """The time stamp of time 0, which is where a player starts: at the first picture or the first sound."""
@@ -105,7 +105,7 @@ class SoundTrack:
 
     def missing_seconds(self, decoded_seconds: float) -> float:
         """By how much the sound falls short of the length that the file states, where that is beyond rounding."""
-        missing = (self._own_seconds or self._stated_seconds) - decoded_seconds
+        missing = (self._own_seconds or self.stated_seconds) - decoded_seconds
         return missing if self._has_header and missing > SHORTFALL_SECONDS else 0.0
 
     def is_cut_short(self, decoded_seconds: float, broke_off: bool) -> bool:
@@ -118,7 +118,7 @@ class SoundTrack:
         if lacks_bytes(self.path):
             return True
         # Some containers get their length from the last packet that can be read.
-        measures_itself = self.format in ("ogg", "mpeg", "mpegts") or not self._stated_seconds
+        measures_itself = self.format in ("ogg", "mpeg", "mpegts") or not self.stated_seconds
         in_doubt = measures_itself or self.missing_seconds(decoded_seconds) > 0
         return in_doubt and (broke_off or (self.format not in SAMPLE_FILES and ends_in_zeros(self.path)))
 
@@ -147,7 +147,7 @@ class SoundTrack:
         return InputError(f"{self.path}: {cause}")
 
 
-def _stated_seconds(stream: av.AudioStream) -> float:
+def _track_seconds(stream: av.AudioStream) -> float:
     """A track's own length, or 0. Matroska has it only as a tag."""
     if not stream.duration and (tag := re.fullmatch(r"(\d+):(\d+):(\d+\.?\d*)", stream.metadata.get("DURATION", ""))):
         return 3600 * float(tag[1]) + 60 * float(tag[2]) + float(tag[3])

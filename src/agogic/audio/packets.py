@@ -71,7 +71,8 @@ class PacketReader:
         if self.track.format in BARE_STREAMS and not self.broke_off:  # FFmpeg counts them at the first frame's rate.
             return True
         if leap_seconds > NEW_CLOCK_AHEAD_SECONDS:
-            return self.track.format in ("mpeg", "mpegts", "flv") and not self.broke_off
+            is_past_the_end = 0 < self.track.stated_seconds < due_seconds + leap_seconds
+            return is_past_the_end or (self.track.format in ("mpeg", "mpegts", "flv") and not self.broke_off)
         return leap_seconds < -NEW_CLOCK_BACK_SECONDS
 
     def _frames(self, container: av.container.InputContainer, stream: av.AudioStream) -> Iterator[av.AudioFrame]:

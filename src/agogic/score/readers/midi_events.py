@@ -31,6 +31,8 @@ class Track:
 
 
 def meta_message(kind: int, content: bytes) -> bytes:
+    if len(content) < 0x80:
+        return bytes((META, kind, len(content))) + content
     groups = [len(content) >> shift & 0x7F for shift in (21, 14, 7) if len(content) >> shift]
     return bytes([META, kind, *(group | 0x80 for group in groups), len(content) & 0x7F]) + content
 
