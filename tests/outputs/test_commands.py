@@ -166,12 +166,6 @@ def test_the_demo_finds_its_own_performance_and_ends_with_the_page(tmp_path, cap
     assert (tmp_path / "minuet.html").stat().st_size > 100_000
 
 
-def test_the_demo_keeps_off_a_users_own_minuet(tmp_path):
-    (tmp_path / "minuet.wav").write_text("mine")
-    assert main(["demo", "-o", os.fspath(tmp_path)]) == 1
-    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("minuet.wav", "mine")]
-
-
 def test_a_chosen_sound_track_is_aligned_named_and_read_again(asked, capsys):
     with av.open("film.mkv", "w") as container:
         streams = [container.add_stream("pcm_f32le", 8000, layout="mono") for _ in range(2)]

@@ -1,13 +1,12 @@
 """agogic export"""
 
 import argparse
-import sys
 from typing import TYPE_CHECKING
 
 from agogic.cli import options
+from agogic.cli.streams import print_data
 from agogic.errors import InputError
 from agogic.export import check_outputs
-from agogic.files.writing import encode
 
 if TYPE_CHECKING:
     from agogic.api import Alignment
@@ -34,6 +33,4 @@ def deliver(alignment: "Alignment", arguments: argparse.Namespace) -> None:
         return
     from agogic.export.tables import csv_text
 
-    # As bytes, so that it is the same UTF-8 as the file on any console.
-    sys.stdout.buffer.write(encode(csv_text(alignment, arguments.by)))
-    sys.stdout.buffer.flush()
+    print_data(csv_text(alignment, arguments.by))

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from agogic.errors import InputError
-from agogic.files.writing import PathLike, atomic_write, check_output, encode
+from agogic.files.writing import PathLike, atomic_write, check_output, write_files
 
 if TYPE_CHECKING:
     from agogic.inputs.sources import SourcedResult
@@ -38,12 +38,7 @@ def check_outputs(paths: Sequence[PathLike], inputs: Iterable[PathLike | None] =
 def save(result: "SourcedResult", paths: Sequence[PathLike], *, by: str | None = None, sound: str = "clicks") -> None:
     """Write every file or, if one cannot be made, none."""
     check_outputs(paths, result.inputs.paths)
-    contents = {os.fspath(path): content(result, path, by=by, sound=sound) for path in paths}
-    with ExitStack() as stack:
-        for path, data in contents.items():
-            file = stack.enter_context(atomic_write(path))
-            file.write(encode(data) if isinstance(data, str) else data)
-            file.flush()  # A full disk must show before the first file takes its name.
+    write_files({Path(path): content(result, path, by=by, sound=sound) for path in paths})
 
 
 def content(result: "SourcedResult", path: PathLike, *, by: str | None = None, sound: str = "clicks") -> str | bytes:

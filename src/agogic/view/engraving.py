@@ -102,10 +102,10 @@ def _system(page: Element, noteheads: Noteheads, next_measure: int) -> System:
     bars = []
     for measure in margin.iterfind(".//g[@data-class='measure']"):
         ids = (note.get("data-id", "") for note in measure.iterfind(".//g[@data-class='note']"))
-        # Trust the notes in a measure over the count, since Verovio may drop or join measures.
-        first = next((noteheads[note_id].measure_index for note_id in ids if note_id in noteheads), next_measure)
-        rest = measure.find(".//g[@data-class='multiRest']")
-        next_measure = first + (1 if rest is None else int(rest.get("data-num", 1)))
+        # Trust the notes over the count: Verovio may drop measures, and draws one with a repeat sign inside as one.
+        indices = [noteheads[note_id].measure_index for note_id in ids if note_id in noteheads] or [next_measure]
+        first, rest = min(indices), measure.find(".//g[@data-class='multiRest']")
+        next_measure = max(indices) + (1 if rest is None else int(rest.get("data-num", 1)))
         lines = [_numbers(line.attrib["d"]) for line in measure.iterfind("g[@data-class='staff']/path")]
         if lines:
             box = (lines[0][0] + left, lines[0][2] + left, lines[0][1] + top, lines[-1][1] + top)

@@ -18,7 +18,7 @@ Noteheads = Mapping[str, Notehead]  # By the id of a note, a slash or a chord sy
 
 class Bar(NamedTuple):
     first_measure: int
-    stop_measure: int  # More than one further for a multi-bar rest.
+    stop_measure: int  # More than one further for a multi-bar rest, or a bar with a repeat sign inside.
     left: float
     right: float
     top: float
