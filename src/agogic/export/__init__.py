@@ -1,13 +1,11 @@
 """A result as the files that other tools open. A name's ending picks the format, whose module is imported on use."""
 
-import os
 from collections.abc import Iterable, Sequence
-from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from agogic.errors import InputError
-from agogic.files.writing import PathLike, atomic_write, check_output, write_files
+from agogic.files.writing import PathLike, check_output, write_files
 
 if TYPE_CHECKING:
     from agogic.inputs.sources import SourcedResult
