@@ -31,7 +31,8 @@ SAVE_EVERY_SECONDS = 30
 class Ledger:
     def __init__(self, folder: OutputFolder, work: list[Job]) -> None:
         self._folder, self._work = folder, work
-        self._earlier = _earlier_batch(folder.path)
+        self._noted = folder.written_names()
+        self._earlier_results = (self._noted | _listed_names(folder.path)) - set(ACCOUNTS)
         self._saved_at = -math.inf
         self._outcomes = {job.case.name: finished(job) or Outcome(job.case.name, "pending") for job in work}
         # The accounts of a batch with no pair in common are moved aside. A mistyped path is no pair.
@@ -46,14 +47,10 @@ class Ledger:
         jobs = [job for job in self._work if self._outcomes[job.case.name].status == "pending"]
         if not jobs:
             return []
-        written, listed = self._folder.written_names(), self._listed_names()
-        known = (written | listed) - set(ACCOUNTS)
-        others = [
-            [name for name in _unwanted_names(job) if name in known and (job.folder / name).is_file()] for job in jobs
-        ]
+        others = [self._earlier_among(_unwanted_names(job)) for job in jobs]
         paths = (self._folder.path / name for names in others for name in names)
         spared = {path.name for path, _ in same_files(paths, inputs)}
-        for name in {name for names in others for name in names} - written:
+        for name in {name for names in others for name in names} - self._noted:
             self._folder.note_as_written(name)  # The index that lists it is about to be replaced.
         return [
             replace(job, other_formats=tuple(name for name in names if name not in spared))
@@ -66,35 +63,36 @@ class Ledger:
             self.save()
 
     def save(self) -> Batch:
-        outcomes = tuple(_noting_old_files(job, self._outcomes[job.case.name]) for job in self._work)
+        outcomes = tuple(self._outcome_of(job) for job in self._work)
         state = Batch(self._folder.path, outcomes, self._work[0].endings)
         with stopping_when_full(self._folder.path):
             self._folder.write(list(ACCOUNTS), lambda path: ACCOUNTS[path.name](state), self._subjects)
         self._saved_at = time.monotonic()
         return state
 
-    def _listed_names(self) -> set[str]:
-        """The results that the earlier index lists. It is all that tells of them where there are no receipts."""
-        if not (earlier := self._earlier):
-            return set()
-        return {f"{one.case}{end}" for one in earlier.outcomes if one.status == "aligned" for end in earlier.endings}
+    def _earlier_among(self, names: list[str]) -> list[str]:
+        return [name for name in names if name in self._earlier_results and (self._folder.path / name).is_file()]
+
+    def _outcome_of(self, job: Job) -> Outcome:
+        outcome = self._outcomes[job.case.name]
+        if outcome.cause and self._earlier_among(job.names):
+            return replace(outcome, cause=f"{outcome.cause} (its files in the folder are from an earlier run)")
+        return outcome
 
 
-def _earlier_batch(folder: Path) -> Batch | None:
+def _listed_names(folder: Path) -> set[str]:
+    """The results that an earlier index lists. It is all that tells of them where there are no receipts."""
+    if not (folder / INDEX).is_file():
+        return set()
     try:
-        return load_batch(folder) if (folder / INDEX).is_file() else None
+        earlier = load_batch(folder)
     except LaterFormatError:
         raise
     except InputError:
-        return None
+        return set()
+    return {f"{one.case}{end}" for one in earlier.outcomes if one.status == "aligned" for end in earlier.endings}
 
 
 def _unwanted_names(job: Job) -> list[str]:
     names = {ending: job.case.name + ending for ending in ENDINGS if ending not in job.endings}
     return [name for ending, name in names.items() if ending_of(name) == ending]
-
-
-def _noting_old_files(job: Job, outcome: Outcome) -> Outcome:
-    if outcome.cause and any((job.folder / name).is_file() for name in job.names):
-        return replace(outcome, cause=f"{outcome.cause} (its files in the folder are from an earlier run)")
-    return outcome
