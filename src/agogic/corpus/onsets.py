@@ -59,7 +59,7 @@ def read_downbeats(path: Path, found: Onsets) -> Onsets | None:
     except InputError:  # Another aligner's results may have no JSON, or one of their own.
         return None
     own_seconds = np.concatenate([result.table(by)["seconds"] for by in TABLES])
-    if np.isin(*(seconds.round(DECIMALS["seconds"]) for seconds in (found.seconds, own_seconds))).mean() <= 0.5:
+    if np.isin(found.seconds.round(DECIMALS["seconds"]), own_seconds).mean() <= 0.5:
         return None
     bars = result.measures
     return Onsets(
