@@ -3,6 +3,7 @@
 import re
 import struct
 
+from agogic.score.engraving import engraving_source
 from agogic.score.read import read_score
 
 SIGNS = {
@@ -51,6 +52,24 @@ def musicxml(*parts):
     return f'<?xml version="1.0"?><score-partwise version="4.0"><part-list>{listing}</part-list>{body}</score-partwise>'
 
 
+def note(name, quarters=4, more="", attributes=""):
+    """A MusicXML note such as "F#4", or a rest for "r", with more elements and attributes."""
+    pitch = f"<pitch><step>{name[0]}</step><alter>{name.count('#')}</alter><octave>{name[-1]}</octave></pitch>"
+    return f"<note {attributes}>{'<rest/>' if name == 'r' else pitch}<duration>{quarters}</duration>{more}</note>"
+
+
+def abc(body):
+    return f"X:1\nM:4/4\nL:1/4\n{body}\n"
+
+
+def kern(*lines, spines=1):
+    return "\n".join([*lines, "\t".join(["*-"] * spines), ""])
+
+
+def mei_notes(*names, duration=4):
+    return "".join(f'<note pname="{name[0]}" oct="{name[1]}" dur="{duration}"/>' for name in names)
+
+
 def mei(section, definition='<staffGrp><staffDef n="1" lines="5"/></staffGrp>', attributes=""):
     return (
         '<mei xmlns="http://www.music-encoding.org/ns/mei" meiversion="5.0"><music><body><mdiv><score>'
@@ -82,6 +101,20 @@ def read(folder, content, **options):
 
 def order(score):
     return " ".join(score.measures[index].number for index in score.form.order)
+
+
+def pitches(score):
+    return score.notes["pitch"].tolist()
+
+
+def engraved(folder, content):
+    """The SVG of the score's first page."""
+    import verovio
+
+    toolkit = verovio.toolkit()
+    toolkit.setOptions({"expandNever": True})
+    assert toolkit.loadData(engraving_source(written(folder, content)))
+    return toolkit.renderToSVG(1)
 
 
 def sounds(score):

@@ -113,13 +113,10 @@ def test_a_score_cut_anywhere_is_refused(tmp_path, whole):
         ("a.txt", b"Dear Sir", "not a score in MIDI"),
         ("a.krn", b"**kern\n4c\n", "incomplete Humdrum"),
         ("a.krn", b"**kern\t**kern\n4c\n*-\t*-\n", "line 2: 1 tab-separated fields for 2 spines"),
-        ("a.abc", b"X:1\nK:C\nC/0", "line 3: the length /0 divides by zero"),
-        ("a.xml", musicxml("C4", "C4 / D4").replace(">D<", ">H<"), "part Violin II, measure 2: 'H' is not a note name"),
-        (
-            "a.mei",
-            mei(mei_measure('<note pname="c" dur="4"/>', attributes='n="7"')),
-            "part Part 1, measure 7: a note has no",
-        ),
+        ("a.abc", b"X:1\nK:C\nZ99999", "line 3: number of silent measures 99999 is out of range"),
+        ("a.xml", musicxml("C4").replace("<divisions>1", "<divisions>x"), "part Violin I, measure 1: divisions 'x'"),
+        ("a.xml", musicxml("D4").replace(">D<", ">H<"), r"no notes \(1 unreadable note left out\)"),
+        ("a.mei", mei(mei_measure('<multiRest num="99999"/>', attributes='n="7"')), "measure 7: num 99999"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 40 else "",
 )

@@ -3,11 +3,10 @@
 import re
 
 import pytest
-from score_files import musicxml, read, sounds, written
+from score_files import abc, engraved, kern, mei, mei_measure, mei_notes, musicxml, read, sounds, written
 
 from agogic.cli import main
 from agogic.errors import InputError
-from agogic.score.engraving import engraving_source
 from agogic.score.readers.harmony import KIND_SUFFIXES, parse_chord
 from agogic.score.select import select
 
@@ -154,15 +153,66 @@ def test_a_stretch_of_slash_notation(tmp_path):
 
 
 def test_symbols_and_slashes_can_be_found_in_the_engraving(tmp_path):
-    import verovio
-
     chart = musicxml(slash_style('type="start"') + harmony("C") + harmony("G", more="<offset>2</offset>") + REST)
     score = read(tmp_path, chart)
-    toolkit = verovio.toolkit()
-    toolkit.loadData(engraving_source(written(tmp_path, chart)))
-    svg = toolkit.renderToSVG(1)
+    svg = engraved(tmp_path, chart)
     assert re.findall(r'class="harm (\w+)"', svg) == [chord.id for chord in score.chords] == ["chord1", "chord2"]
     assert re.findall(r'id="(\w+)" class="note"', svg) == [slash.id for slash in score.slashes]
+
+
+def harm(text, beat):
+    return f'<harm staff="1" tstamp="{beat}">{text}</harm>'
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        abc('K:C\n"Bbm7""^A"C2 "F/a(Dm)"D "N.C."E|'),
+        mei(mei_measure(mei_notes("c4") * 4, harm("B\u266dm<rend>7</rend>", 1) + harm("F/A", 3) + harm("N.C.", 4))),
+        kern("**kern\t**mxhm", "*M4/4\t*", "2c\tB- minor-seventh", "4d\tF major/A", "4e\tC none", spines=2),
+        kern("**kern\t**harte", "*M4/4\t*", "2c\tBb:min(b7)", "4d\tF:(1,3,5)/3", "4e\tN", spines=2),
+    ],
+    ids=["abc", "mei", "mxhm", "harte"],
+)
+def test_chord_symbols_in_each_format(tmp_path, text):
+    chords = read(tmp_path, text).chords
+    assert [(chord.quarter, spelled(chord)) for chord in chords] == [(0, "Bb Db F Ab"), (2, "F A C / A"), (3, "")]
+    assert re.findall(r'class="harm (\w+)"', engraved(tmp_path, text)) == [chord.id for chord in chords]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        mei(mei_measure(mei_notes("c4") * 4, harm("T", 1) + harm("S", 2) + harm("D7", 3))),
+        kern("**kern\t**harm", "*M4/4\t*", "2c\tI", "4d\tIV", "4e\tV7", spines=2),
+        abc('K:C\n"A"C4|"B"D4|"C"E4|'),
+    ],
+    ids=["functions", "numerals", "rehearsal letters"],
+)
+def test_other_labels_are_counted(tmp_path, text):
+    score = read(tmp_path, text)
+    assert (score.chords, score.remarks) == ((), ("3 harmony labels not read as chord symbols",))
+
+
+@pytest.mark.parametrize(
+    ("text", "rhythmic"),
+    [
+        (mei(mei_measure("<beatRpt/>" * 4, harm("C", 1))), False),
+        (mei(mei_measure('<note pname="b" oct="4" dur="4" head.shape="slash"/>' * 4, harm("C", 1))), True),
+        (abc('K:C style=rhythm\n"C"BBBB|'), True),
+        (kern("**kern\t**mxhm", "*M4/4\t*", "*head:slash\t*", "4b\tC major", *["4b\t."] * 3, spines=2), True),
+    ],
+    ids=["mei beats", "mei rhythm", "abc", "kern"],
+)
+def test_slashes_in_each_format(tmp_path, text, rhythmic):
+    score = read(tmp_path, text)
+    assert (sounds(score), strokes(score)) == ([], [(beat, 1, rhythmic) for beat in range(4)])
+    assert re.findall(r'id="([\w-]+)" class="note"', engraved(tmp_path, text)) == [slash.id for slash in score.slashes]
+
+
+def test_a_repeated_bar_repeats_its_harmonies(tmp_path):
+    score = read(tmp_path, abc('K:C\n"C"z4|z2 "G"z2|/|"F"z4|/|'))
+    assert changes(score) == [(0, 6, "C"), (6, 2, "G"), (8, 2, "C"), (10, 2, "G"), (12, 4, "F"), (16, 4, "F")]
 
 
 def test_selecting_from_a_chart(tmp_path):

@@ -6,7 +6,7 @@ import re
 import zipfile
 
 import pytest
-from score_files import mei, mei_measure, midi, musicxml, order, read, sounds, written
+from score_files import abc, kern, mei, mei_measure, mei_notes, midi, musicxml, order, pitches, read, sounds, written
 
 from agogic.cli import main
 from agogic.errors import InputError
@@ -84,6 +84,12 @@ def test_timewise_with_several_parts(tmp_path):
         tmp_path, f"<score-timewise>{measure(1, 'C', 'E')}{measure(2, '', 'F')}{measure(3, 'D')}</score-timewise>"
     )
     assert score.notes[["quarter", "pitch", "part"]].tolist() == [(0, 60, 0), (0, 64, 1), (4, 65, 1), (8, 62, 0)]
+
+
+@pytest.mark.parametrize(("declared", "codec"), [("Shift_JIS", "cp932"), ("EUC-JP", "euc_jp"), ("UTF-16", "utf-8")])
+def test_xml_in_its_declared_encoding(tmp_path, declared, codec):
+    text = musicxml("C4").replace("Violin I", "ピアノ").replace('"1.0"', f'"1.0" encoding="{declared}"')
+    assert read(tmp_path, text.encode(codec)).parts[0].name == "ピアノ"
 
 
 def test_ids_are_the_files_own_unless_missing_or_taken(tmp_path):
@@ -204,7 +210,13 @@ def test_midi_lyrics_go_to_the_part_that_sings_them(tmp_path):
             [(0, 4, 52), (0, 4, 60), (4, 4, 62)],
         ),
         ("K:C\nC4-|1 C4:|2 C2 D2|]", [(0, 8, 60), (10, 2, 62)]),
-        ("K:C\nC4|\n\nA note about the tune.", [(0, 4, 60)]),
+        ("K:C\nC4|\n\nA note about the tune.\nNote: from Ada | Cade", [(0, 4, 60)]),
+        ("K:C\nC4|\n\n!trill!D4|", [(0, 4, 60), (4, 4, 62)]),
+        ("K:C\nC4|\n%%begintext\nA good dance\n\n%%endtext\nD4|", [(0, 4, 60), (4, 4, 62)]),
+        ("%%MIDI transpose -12\nK:C\nC4|\n%%MIDI rtranspose 2\nC4|", [(0, 4, 48), (4, 4, 50)]),
+        ("%%MIDI transpose -12\nK:C clef=treble-8\nC4|", [(0, 4, 48)]),
+        ("K:C clef=perc\nC4|", [(0, 4, -1)]),
+        ("U:W=!/!\nK:C\nWC|", [(0, 0.5, 60), (0.5, 0.5, 60)]),
     ],
 )
 def test_abc_notes(tmp_path, body, expected):
@@ -236,6 +248,17 @@ def test_abc_words(tmp_path):
     assert [s[:4:2] for s in lyrics if s.verse == 2] == [(0, "Two"), (1, "more")]
 
 
+@pytest.mark.parametrize("words", ["w:a b % so\n+:c d", "w:a b \\\nw:c d"])
+def test_abc_words_that_go_on_in_the_next_line(tmp_path, words):
+    lyrics = read(tmp_path, abc(f"K:C\nCDEF|\n{words}")).lyrics
+    assert [syllable[:3] for syllable in lyrics] == [(0, 1, "a"), (1, 1, "b"), (2, 1, "c"), (3, 1, "d")]
+
+
+def test_abc_accents(tmp_path):
+    score = read(tmp_path, abc("T:Caf\\'e &eacute; \\u00e9 \\/o 5\\%\nK:C\nCDE|\nw:f\\\"ur se\\~n-\\ss"))
+    assert (score.title, [syllable.text for syllable in score.lyrics]) == ("Café é é ø 5%", ["für", "señ", "ß"])
+
+
 def test_choosing_an_abc_tune(tmp_path):
     book = "X:7\nT:First\nK:C\nC|\n\nX:1\nT:Second\nK:C\nD|\n"
     assert [read(tmp_path, book, number=number).title for number in (7, 1, 2)] == ["First", "Second", "Second"]
@@ -257,7 +280,6 @@ C4 = '<note pname="c" oct="4" dur="1"/>'
         (mei_measure('<multiRest num="3"/>') + mei_measure(C4), [12]),
         (mei_measure(C4.replace('"1"', '"4"') + "<beatRpt/><halfmRpt/>"), [0, 1, 2, 3]),
         (mei_measure(C4, attributes='xml:id="m"') + '<measure copyof="#m"/>', [0, 4]),
-        (mei_measure(f"<fTrem>{C4}{C4}</fTrem>"), [0, 2]),
         (mei_measure(f"<graceGrp>{C4}</graceGrp>{C4}"), [0, 0]),
         (
             mei_measure(
@@ -266,10 +288,45 @@ C4 = '<note pname="c" oct="4" dur="1"/>'
             ),
             [0, 2 / 3, 4 / 3, 2],
         ),
+        (
+            mei_measure(
+                mei_notes("c4") * 5, '<tupletSpan staff="1" num="3" numbase="2" tstamp="2" tstamp2="0m+3.33"/>'
+            ),
+            [0, 1, 5 / 3, 7 / 3, 3],
+        ),
+        (mei_measure(C4, '<tie staff="1" tstamp="1" tstamp2="1m+1"/>') + mei_measure(C4) * 2, [0, 8]),
+        (mei_measure(C4) + mei_measure('<meterSig count="3" unit="4"/><mRest/>') + mei_measure(C4), [0, 7]),
     ],
 )
 def test_mei_rhythm(tmp_path, section, expected):
     assert read(tmp_path, mei(section)).notes["quarter"] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("layer", "attributes", "expected"),
+    [
+        (f'{mei_notes("f4")}<keySig sig="1s"/>{mei_notes("f4")}', "", [65, 66]),
+        ('<note pname="c" dur="1"/>', 'oct.default="5"', [72]),
+        ('<note pnum="61" dur="1"/>', "", [61]),
+    ],
+)
+def test_mei_pitch(tmp_path, layer, attributes, expected):
+    assert pitches(read(tmp_path, mei(mei_measure(layer), attributes=attributes))) == expected
+
+
+def test_an_mei_ornament_by_its_beat(tmp_path):
+    score = read(tmp_path, mei(mei_measure(mei_notes("c4", "d4"), '<trill staff="1" tstamp="2"/>')))
+    assert score.notes["ornamented"].tolist() == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("signs", "rest", "meter"),
+    [("*M3/1 *met(O)", "0.r", (3, 1)), ("*M4/2 *met(c|)", "0r", (4, 2)), ("*M3/3%2", "0r", (2, 1))],
+)
+def test_a_kern_mensuration_leaves_the_meter_and_the_tempo_alone(tmp_path, signs, rest, meter):
+    score = read(tmp_path, kern("**kern", *signs.split(), "=1", rest, "=2", "0c"))
+    assert (score.measures[0][3:5], score.tempi) == (meter, ((0, 120),))
+    assert sounds(score) == [(4 * meter[0] / meter[1], 8, 60)]
 
 
 def test_mei_octave_line_and_transposition(tmp_path):

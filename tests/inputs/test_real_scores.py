@@ -30,7 +30,7 @@ def run(first, last):
         ("test_staverepetitions_coda_etc.musicxml", None, 16, 24, "1 2 3 1 2 4 5"),
         ("lc5001870.mxl", None, 142, 278, "1 " + run(2, 9) * 2 + "10"),
         ("lc5001965.mxl", None, 209, 605, run(1, 16) * 2 + run(1, 15) + "17"),
-        ("46d-PickupMeasure-ImplicitMeasures.xml", None, 8, 8, "0 1 X1 2"),
+        ("46d-PickupMeasure-ImplicitMeasures.xml", None, 8, 8, "0 1 1 2"),
         ("test_mxl_with_utf-16_xml.mxl", None, 0, 0, "1"),
         ("test_unfold_complex.mei", None, 8, 18, "1 1 2 3 4 5 3 4 6 7 3 4 8 1 2 3 4"),
         ("double_repeat_example.krn", None, 63, 126, run(0, 4) * 2),

@@ -40,6 +40,9 @@ def _facts(score: "Score") -> Iterator[tuple[str, str]]:
         yield "Title", score.title
     for index in range(len(score.parts)):
         yield "" if index else "Parts", _part(score, index)
+    stops = [movement.first_measure_index for movement in score.movements[1:]] + [len(measures)]
+    for index, ((title, first), stop) in enumerate(zip(score.movements, stops, strict=False)):
+        yield "" if index else "Movements", f"{title}: measures {measures[first].number} to {measures[stop - 1].number}"
     pickup = ", opening with a pickup" if measures[0].first_beat > 1 else ""
     yield "Measures", f"{len(measures):,}, numbered {measures[0].number} to {measures[-1].number}{pickup}"
     meters = groupby(measures, lambda measure: f"{measure.beats}/{measure.beat_unit}")

@@ -5,12 +5,17 @@ from typing import Any
 
 from agogic.errors import InputError
 from agogic.score.read import parse_score
+from agogic.score.readers.musicxml_staves import declare_staves
 
 
 def engraving_source(source: Any, *, number: int | None = None) -> str | None:
     """MusicXML or MEI whose noteheads have the score's ids, with the measures as written. None for MIDI."""
     score, notation = parse_score(source, number=number)
+    if notation is None:
+        return None
+    for part in notation.iterfind("part"):
+        declare_staves(part)
     try:
-        return None if notation is None else ET.tostring(notation, encoding="unicode")
+        return ET.tostring(notation, encoding="unicode")
     except RecursionError as error:
         raise InputError(f"{score.name}: its elements are nested too deeply") from error

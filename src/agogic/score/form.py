@@ -22,12 +22,17 @@ class Repeat(NamedTuple):
     starts: tuple[int, ...]  # Where it may return to, the likeliest first.
     times: int
     section: int  # The same for all the closing signs of one group of endings.
+    after_jump: bool  # Whether it is taken again after a D.C. or D.S.
 
 
 class Jump(NamedTuple):
     target: int
     leave_after: int | None  # The Fine or "to coda".
     go_on_at: int
+    with_repeats: bool
+
+    def takes(self, repeat: Repeat | None) -> bool:
+        return repeat is not None and (self.with_repeats or repeat.after_jump)
 
 
 def straight_form(measure_count: int) -> Form:
@@ -126,6 +131,8 @@ def _repeats(signs: Sequence[Signs], groups: list[list[Ending]], may_nest: bool)
     opened: list[int] = []
     section_start = after_double_bar = 0
     for index, sign in enumerate(signs):
+        if sign.opens_movement and index:
+            opened, section_start, may_nest = [], index, False
         if sign.opens_repeat:
             opened.append(index)
         group = group_of.get(index)
@@ -143,7 +150,7 @@ def _repeats(signs: Sequence[Signs], groups: list[list[Ending]], may_nest: bool)
                 may_nest &= starts_of[section][0] > 0
             highest = max(max(ending.passes) for ending in group) if group else 0
             times = highest + 1 if group and len(group) == 1 else highest  # A lone bracket implies one more.
-            repeats[index] = Repeat(starts_of[section], max(times, sign.repeat_times), section)
+            repeats[index] = Repeat(starts_of[section], max(times, sign.repeat_times), section, sign.repeats_after_jump)
             section_start = index + 1
         if sign.closes_section and not group:
             after_double_bar = index + 1
@@ -165,11 +172,13 @@ def _jumps(signs: Sequence[Signs], repeats: dict[int, Repeat]) -> dict[int, Jump
     before_coda_signs = [index - 1 for index, sign in enumerate(signs) if sign.coda]
     codas = [index for index, sign in enumerate(signs) if sign.coda or sign.coda_heading]
     jumps = {}
+    start = 0  # Of the movement.
     for index, sign in enumerate(signs):
+        start = index if sign.opens_movement else start
         if sign.dal_segno is not None and (marks := segnos[sign.dal_segno] or segnos[""]) and marks[0] <= index:
             target = marks[max(bisect_left(marks, index) - 1, 0)]
-        elif sign.da_capo and index:
-            target = 0
+        elif sign.da_capo and index > start:
+            target = start
         else:
             continue
         fine = _last_within(fines, target, index)
@@ -180,11 +189,11 @@ def _jumps(signs: Sequence[Signs], repeats: dict[int, Repeat]) -> dict[int, Jump
             leave = _last_within(before_coda_signs, target, index - 1)
         if leave is not None and index + 1 < len(signs) and (sign.al_coda or fine is None):
             later = bisect_right(codas, index)
-            jumps[index] = Jump(target, leave, codas[later] if later < len(codas) else index + 1)
-        elif fine is not None:
-            jumps[index] = Jump(target, fine, index + 1)  # Music after the jump could not be reached otherwise.
+            jumps[index] = Jump(target, leave, codas[later] if later < len(codas) else index + 1, sign.with_repeats)
+        elif fine is not None:  # Music after the jump could not be reached but by going on after the Fine.
+            jumps[index] = Jump(target, fine, index + 1, sign.with_repeats)
         elif index not in repeats or repeats[index].starts[0] != target:  # Else both signs mean one return.
-            jumps[index] = Jump(target, None, index + 1)
+            jumps[index] = Jump(target, None, index + 1, sign.with_repeats)
     return jumps
 
 
@@ -196,7 +205,7 @@ def _last_within(indices: list[int], first: int, last: int) -> int | None:
 def _order(
     count: int, groups: list[list[Ending]], repeats: dict[int, Repeat], jumps: dict[int, Jump], name: str
 ) -> list[int]:
-    """Play through, taking every repeat, but none again after a jump."""
+    """Play through, taking every repeat, but none again after a jump unless the score says so."""
     group_at = {group[0].first: group for group in groups}
     after = {ending.last: group[-1].last + 1 for group in groups for ending in group}
     returns: Counter[int] = Counter()  # By section.
@@ -208,7 +217,8 @@ def _order(
         if index > jumped_from:
             jump = None
         if group := group_at.get(index):
-            index = _choose_ending(group, returns[group[0].last] + 1, jump, repeats)
+            skips = jump if jump and not jump.takes(repeats.get(group[0].last)) else None
+            index = _choose_ending(group, returns[group[0].last] + 1, skips, repeats)
             if index not in (ending.first for ending in group if ending.last in repeats):
                 returns[group[0].last] = 0  # An enclosing repeat starts this one afresh.
             if index > group[-1].last:
@@ -216,11 +226,11 @@ def _order(
         order.append(index)
         check_unfolded(len(order), name)
         repeat = repeats.get(index)
-        if jump and index == jump.leave_after:
-            index, jump = jump.go_on_at, None
-        elif repeat and not jump and returns[repeat.section] + 1 < repeat.times:
+        if repeat and (not jump or jump.takes(repeat)) and returns[repeat.section] + 1 < repeat.times:
             returns[repeat.section] += 1
             index = repeat.starts[0]
+        elif jump and index == jump.leave_after and not _comes_again(index, jump, repeats, returns):
+            index, jump = jump.go_on_at, None
         elif index in untaken:
             jump, jumped_from = untaken.pop(index), index
             index = jump.target
@@ -230,6 +240,14 @@ def _order(
                 returns[repeat.section] = 0
             index = after.get(index, index + 1)
     return order
+
+
+def _comes_again(index: int, jump: Jump, repeats: dict[int, Repeat], returns: Counter[int]) -> bool:
+    """Whether a repeat that is still to be taken after the jump will lead through this measure once more."""
+    return any(
+        repeat.starts[0] <= index < last and jump.takes(repeat) and returns[repeat.section] + 1 < repeat.times
+        for last, repeat in repeats.items()
+    )
 
 
 def _choose_ending(group: list[Ending], pass_number: int, jump: Jump | None, repeats: dict[int, Repeat]) -> int:

@@ -49,7 +49,8 @@ def read_score(source: Any, *, number: int | None = None) -> Score:
     score, _ = parse_score(source, number=number)
     if score.is_silent:
         cause = "slashes, but no notes or chord symbols" if score.slashes else "no notes"
-        raise InputError(f"{score.name}: the score has {cause}")
+        remarks = f" ({'; '.join(score.remarks)})" if score.remarks else ""
+        raise InputError(f"{score.name}: the score has {cause}{remarks}")
     return score
 
 
@@ -103,9 +104,9 @@ def _parse_notation(data: bytes, name: str, number: int | None) -> tuple[Score, 
             from agogic.score.readers.abc import read_abc
 
             return read_abc(decode_text(data, name), name, number)
-        from agogic.score.readers.humdrum import humdrum_as_mei
+        from agogic.score.readers.humdrum import read_humdrum
 
-        data = humdrum_as_mei(decode_text(data, name), name)
+        return read_humdrum(decode_text(data, name), name, number)
     root = parse_xml(data, name)
     if root.tag == "mei":
         from agogic.score.readers.mei import read_mei
@@ -116,10 +117,12 @@ def _parse_notation(data: bytes, name: str, number: int | None) -> tuple[Score, 
             ADVICE[".mscx"] if root.tag == "museScore" else f"XML of <{root.tag[:40]}>, not a MusicXML or MEI score"
         )
         raise InputError(f"{name}: {advice}")
-    from agogic.score.readers.musicxml import draft_musicxml
+    from agogic.score.readers.musicxml import draft_musicxml, print_numbers
 
     _refuse_number(name, number)
-    return draft_musicxml(root, name).finish(), root
+    draft = draft_musicxml(root, name)
+    print_numbers(root, draft)
+    return draft.finish(), root
 
 
 def _refuse_number(name: str, number: int | None) -> None:

@@ -43,6 +43,7 @@ def select(
         form=form,
         lyrics=tuple(s._replace(note_index=new_index[s.note_index]) for s in score.lyrics if keep[s.note_index]),
         tied_noteheads={new_index[old]: heads for old, heads in score.tied_noteheads.items() if keep[old]},
+        only_on_passes={new_index[old]: passes for old, passes in score.only_on_passes.items() if keep[old]},
         chords=chords,
         slashes=slashes,
     )

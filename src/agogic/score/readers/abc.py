@@ -9,16 +9,15 @@ from agogic.errors import InputError
 from agogic.files.reading import check_note_count
 from agogic.score.form import check_unfolded, form_of, with_order
 from agogic.score.model import Score
-from agogic.score.readers.abc_tune import FIELD, Tune
-from agogic.score.readers.draft import Draft
-from agogic.score.readers.musicxml import draft_musicxml
-
-Lines = list[tuple[int, str]]
+from agogic.score.readers.abc_text import FIELD, tune_lines
+from agogic.score.readers.abc_tune import Tune
+from agogic.score.readers.draft import OTHER_LABELS, Draft
+from agogic.score.readers.musicxml import draft_musicxml, print_numbers
 
 
 def read_abc(text: str, name: str, number: int | None) -> tuple[Score, ET.Element]:
     """The tune, and its MusicXML."""
-    lines = _tune_lines(text, name, number)
+    lines = tune_lines(text, name, number)
     check_note_count(name, sum(len(re.findall("[A-Ga-g]", line)) for _, line in lines if not FIELD.match(line)))
     tune = Tune()
     place = name
@@ -31,38 +30,18 @@ def read_abc(text: str, name: str, number: int | None) -> tuple[Score, ET.Elemen
     except ValueError as error:
         raise InputError(f"{place}: {error}") from error
     draft = draft_musicxml(root, name)
+    draft.remarks.update(tune.remarks)
+    labels = "".join(chord.harmony.text for chord in draft.chart.chords)
+    if len(labels) > 2 and "ABCDEFG".startswith(labels):  # Rehearsal letters, written in the manner of chords.
+        draft.remarks[OTHER_LABELS] += len(labels)
+        draft.chart.chords.clear()
     part_starts = _mark_sections(root, draft)
-    form = form_of(draft.signs(), name)
+    form = form_of(draft.layout.signs, name)
     letters = _spell_out(tune.part_order, name)
     if letters and set(letters) <= set(part_starts.values()):
         form = with_order(form, _order_of_parts(letters, part_starts, form.order, name))
-    score = draft.finish(form)
-    for part in root.iterfind("part"):
-        for element, measure in zip(part, score.measures, strict=False):
-            element.set("number", measure.number)
-    return score, root
-
-
-def _tune_lines(text: str, name: str, number: int | None) -> Lines:
-    """The file's own header, then the tune whose X: field or, failing that, whose place is `number`."""
-    blocks: list[Lines] = [[]]
-    after_gap = False
-    for line_number, line in enumerate(map(str.strip, text.splitlines()), 1):
-        if line.startswith("X:"):
-            blocks.append([])
-            after_gap = False
-        after_gap |= not line and len(blocks) > 1
-        if not after_gap or "|" in line or FIELD.match(line):  # An empty line ends a tune, and prose may follow.
-            blocks[-1].append((line_number, line))
-    header, tunes = (blocks[0], blocks[1:]) if len(blocks) > 1 else ([], blocks)
-    labels = [re.sub(r"X:\s*0*(\d*).*", r"\1", tune[0][1]) for tune in blocks[1:]]
-    if number is None and len(tunes) > 1:
-        raise InputError(f"{name}: the file has {len(tunes)} tunes; choose one with --number")
-    if labels.count(str(number)) == 1:
-        index = labels.index(str(number))
-    elif not 0 <= (index := 0 if number is None else number - 1) < len(tunes):
-        raise InputError(f"{name}: there is no tune {number}; the file has {len(tunes)}")
-    return [entry for entry in header if entry[1].startswith(("L:", "M:", "I:", "%%"))] + tunes[index]
+    print_numbers(root, draft)
+    return draft.finish(form), root
 
 
 def _mark_sections(root: ET.Element, draft: Draft) -> dict[int, str]:

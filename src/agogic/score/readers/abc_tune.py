@@ -5,28 +5,31 @@ import xml.etree.ElementTree as ET
 from fractions import Fraction
 
 from agogic import limits
+from agogic.score.readers.abc_text import FIELD, unescaped, without_comment
 from agogic.score.readers.abc_voice import Event, Head, Voice
-from agogic.score.readers.draft import checked
+from agogic.score.readers.draft import GUESSED_LENGTHS, UNREADABLE_SIGNS, checked
+from agogic.score.readers.harmony import parse_chord
+from agogic.score.readers.heads import Remarks
 from agogic.score.readers.musicxml_values import add
 
-FIELD = re.compile(r"([A-Za-z+]):(?![|:])\s*(.*)")
 _PITCH = r"(\^\^|\^|__|_|=|)([A-Ga-g])([,']*)"
 _LENGTH = r"\d*(?:/+\d*)?"
 _HEAD = re.compile(rf"{_PITCH}({_LENGTH})(-?)")
-_TEXT = r'"[^"]*"|![^!\s|:]*!|\+[^+\s|:]*\+'
+_TEXT = r'"(?:\\.|[^"\\])*"|"[^"]*"|![^!\s|:]*!|\+[^+\s|:]*\+'
 _TOKENS = {
     "notes": rf"{_PITCH}{_LENGTH}",
-    "space": r"\s+",
     "field": r"\[[A-Za-z]:[^\]]*\]",
     "bar": r"(?::*\[?\|[|\]]*:*|::+|:\])(?:\d[\d,-]*)?",
     "ending": r"\[\d[\d,-]*",
+    "repeated_measures": r"(?<=\|)\s*/+(?=\s*:*\|)",
     "chord": rf"\[[^][|]*\]{_LENGTH}",
     "rest": rf"[zx]{_LENGTH}",
     "silent_measures": r"[ZX]\d*",
     "tuplet": r"\(\d+(?::\d*){0,2}",
     "broken": "<{1,3}|>{1,3}",
-    "decoration": f"{_TEXT}|[~TMPSO]",
+    "decoration": f"{_TEXT}|[~H-Wh-w]",
     "sign": "[-{}&]",
+    "space": r"\s+",
 }
 TOKEN = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _TOKENS.items()))
 MARKS = {
@@ -35,7 +38,10 @@ MARKS = {
     **dict.fromkeys(("P", "pralltriller", "uppermordent"), "inverted-mordent"),
     **dict.fromkeys(("~", "roll", "turn", "turnx", "invertedturn", "invertedturnx"), "turn"),
     "arpeggio": "arpeggiate",
+    **dict.fromkeys(("style=rhythm", "head-slash"), "slash"),
 }
+TREMOLOS = {"/" * marks: marks for marks in range(1, 5)}
+PAIRED_TREMOLOS = {f"trem{marks}": marks for marks in range(1, 5)}
 SYMBOLS = {"S": "segno", "segno": "segno", "O": "coda", "coda": "coda"}
 WORDS = {"fine": "Fine", "dacapo": "D.C.", "dacoda": "To Coda", "D.C.": "D.C.", "D.S.": "D.S."} | {
     f"{jump}al{goal.lower()}": f"{jump} al {goal}" for jump in ("D.C.", "D.S.") for goal in ("Coda", "Fine")
@@ -59,11 +65,14 @@ class Tune:
         self._stretch = 1.0  # What a broken rhythm does to the next note.
         self._in_grace = self._joined = False
         self._size = 0
+        self._symbols: dict[str, str] = {}  # What U: fields make letters stand for.
+        self._tremolo = ""  # The next note's.
+        self.remarks = Remarks()
 
     def read_line(self, line: str) -> None:
         if line.startswith("%%"):
             line = f"I:{line[2:]}"
-        line = re.split(r"(?<!\\)%", line, maxsplit=1)[0].strip()
+        line = without_comment(line)
         if field := FIELD.match(line):
             self._read_field(field[1], field[2])
         elif line and self._in_body:
@@ -87,7 +96,11 @@ class Tune:
 
     def _read_field(self, letter: str, text: str) -> None:
         if letter == "T":
-            self.title = self.title or text
+            self.title = self.title or unescaped(text)
+        elif letter == "U" and (symbol := re.fullmatch(r"([~H-Wh-w])\s*=\s*(.+)", text)):
+            self._symbols[symbol[1]] = symbol[2]
+        elif letter in "ms":
+            self.remarks["macro{s} not expanded" if letter == "m" else "line{s} of symbols passed over"] += 1
         elif letter == "V":
             label, _, properties = text.partition(" ")
             if self._in_body:
@@ -121,21 +134,22 @@ class Tune:
         if letter == "K":
             voice.set_key(text)
         elif letter == "M":
-            voice.set_meter(text)
+            try:
+                voice.set_meter(text)
+            except ValueError:
+                self.remarks[UNREADABLE_SIGNS] += 1
         elif letter == "L" and (length := re.match(r"\d+(/\d+)?", text.replace(" ", ""))):
-            voice.unit_quarters = 4 * _factor(length[0])
+            voice.unit_quarters = 4 * self._factor(length[0])
         elif letter == "Q" and (speed := re.search(r"(\d{1,4})\s*$", text := re.sub('"[^"]*"', "", text[:200]))):
-            beat = 4 * sum(map(_factor, re.findall(r"\d+/\d+", text))) or _unit_quarters(voice)
+            beat = 4 * sum(map(self._factor, re.findall(r"\d+/\d+", text))) or _unit_quarters(voice)
             voice.element("sound", tempo=f"{beat * int(speed[1]):f}")
         elif letter == "P":
             voice.end_measure()
             voice.direct("rehearsal", text)
         elif letter == "w":
             voice.sing(text)
-        elif letter == "I" and (program := re.match(r"MIDI[ =]+program\s+(?:\d+\s+)?(\d{1,3})", text)):
-            voice.program = int(program[1])
-        elif letter == "I" and (scope := re.match(r"propagate-accidentals\s+(not|octave|pitch)", text)):
-            voice.propagation = scope[1]
+        elif letter == "I":
+            voice.instruct(text)
 
     def _event(self, heads: list[Head], quarters: float, *, hidden: bool = False) -> None:
         self._size += len(heads) or 1
@@ -149,7 +163,23 @@ class Tune:
                 self._tuplet_left -= 1
                 event.ratio = self._ratio
                 event.marks += ["stop"] * (not self._tuplet_left)
+            self._shake(event)
         self.voice.append(event)
+
+    def _shake(self, event: Event) -> None:
+        """The sign for a two-note tremolo stands before its second note."""
+        sign, self._tremolo, first = self._tremolo, "", self.voice.last
+        if sign in TREMOLOS:
+            event.tremolo = ("single", TREMOLOS[sign])
+        elif sign and first and first.heads and event.heads and first.written_quarters == event.written_quarters:
+            first.tremolo, event.tremolo = ("start", PAIRED_TREMOLOS[sign]), ("stop", PAIRED_TREMOLOS[sign])
+
+    def _factor(self, length: str) -> float:
+        """What a length such as "3", "/", "//" or "3/2" multiplies the unit by."""
+        upper, slash, lower = length[:12].partition("/")
+        divisor = int(lower.lstrip("/") or 2) * 2 ** lower.count("/") if slash else 1
+        self.remarks[GUESSED_LENGTHS] += not divisor
+        return int(upper or 1) / (divisor or 1)
 
     # One method for each kind of token:
 
@@ -159,21 +189,31 @@ class Tune:
         for head, (*_, tie) in zip(heads, written, strict=True):
             head.starts_tie = bool(tie)
         if heads:
-            self._event(heads, _unit_quarters(self.voice) * _factor(written[0][3]) * factor)
+            self._event(heads, _unit_quarters(self.voice) * self._factor(written[0][3]) * factor)
 
     def _chord(self, text: str) -> None:
         inside, _, length = text.rpartition("]")
-        self._notes(re.sub(_TEXT, "", inside), _factor(length))
+        self._notes(re.sub(_TEXT, "", inside), self._factor(length))
 
     def _rest(self, text: str) -> None:
-        self._event([], _unit_quarters(self.voice) * _factor(text[1:]), hidden=text[0] == "x")
+        self._event([], _unit_quarters(self.voice) * self._factor(text[1:]), hidden=text[0] == "x")
 
     def _silent_measures(self, text: str) -> None:
         beats, unit = self.voice.meter or (4, 4)
-        for index in range(int(checked(_factor(text[1:]), 1, 10_000, "number of silent measures"))):
+        for index in range(int(checked(self._factor(text[1:]), 1, 10_000, "number of silent measures"))):
             if index:
                 self.voice.end_measure()
             self._event([], 4 * beats / unit, hidden=text[0] == "X")
+
+    def _repeated_measures(self, text: str) -> None:
+        """A bar of only "/" is the one before again, and "//" is the two before."""
+        self._repeat_sign(count := min(text.count("/"), 2), "start")
+        self._silent_measures(f"Z{count}")
+        self.voice.end_measure()
+        self._repeat_sign(count, "stop")
+
+    def _repeat_sign(self, count: int, kind: str) -> None:
+        add(add(self.voice.element("attributes"), "measure-style"), "measure-repeat", count, type=kind)
 
     def _space(self, text: str) -> None:
         self._joined = False
@@ -198,6 +238,7 @@ class Tune:
             self._stretch = 1.0
 
     def _decoration(self, text: str) -> None:
+        text = self._symbols.get(text, text)
         name = text.strip("!+")
         if name in MARKS:
             self._marks.append(MARKS[name])
@@ -205,8 +246,20 @@ class Tune:
             self.voice.direct(SYMBOLS[name])
         elif name in WORDS:
             self.voice.direct("words", WORDS[name])
-        elif text[0] == '"' and (words := text.strip('"').lstrip("^_<>@")):
-            self.voice.direct("words", words)  # Chord symbols too: they are shown, and do not sound.
+        elif name in TREMOLOS or name in PAIRED_TREMOLOS:
+            self._tremolo = name
+        elif text[0] == '"':
+            self._quoted(unescaped(text[1:-1]))
+
+    def _quoted(self, text: str) -> None:
+        """Text that opens with a sign for its place is no chord symbol. Of alternative chords, the first counts."""
+        first = re.split(r";|\\n|(?<=\S)\s*\([A-G].*\)$", text[:100])[0]
+        if parse_chord(first):
+            harmony = self.voice.element("harmony")
+            add(add(harmony, "root"), "root-step", "C", text="")
+            add(harmony, "kind", "none", text=first)  # With this kind, the text is the whole symbol.
+        elif words := text.lstrip("^_<>@"):
+            self.voice.direct("words", words)
 
     def _sign(self, text: str) -> None:
         if text == "&":
@@ -249,14 +302,3 @@ class Tune:
 
 def _unit_quarters(voice: Voice) -> float:
     return voice.unit_quarters or (0.25 if voice.meter and voice.meter[0] / voice.meter[1] < 0.75 else 0.5)
-
-
-def _factor(length: str) -> float:
-    """What a length such as "3", "/", "//" or "3/2" multiplies the unit by."""
-    if not length:
-        return 1.0
-    upper, slash, lower = length[:12].partition("/")
-    divisor = int(lower.lstrip("/") or 2) * 2 ** lower.count("/") if slash else 1
-    if not divisor:
-        raise ValueError(f"the length {length[:12]} divides by zero")
-    return int(upper or 1) / divisor

@@ -5,6 +5,7 @@ import xml.etree.ElementTree as ET
 from dataclasses import dataclass, field
 from fractions import Fraction
 
+from agogic.score.readers.abc_text import unescaped
 from agogic.score.readers.draft import meter_of
 from agogic.score.readers.musicxml_values import add, add_shape
 from agogic.score.readers.pitch import SHARPS_IN_ORDER, key_alters
@@ -39,6 +40,7 @@ class Event:
     joins_beam: bool
     marks: list[str]
     lyrics: list[tuple[int, str, str]] = field(default_factory=list)  # Verse, text and MusicXML's `syllabic`.
+    tremolo: tuple[str, int] | None = None  # MusicXML's type and marks.
 
     @property
     def has_flag(self) -> bool:
@@ -55,6 +57,8 @@ class Voice:
         self.unit_quarters: float | None = None
         self.key = key_alters(0)
         self.octave = self.clef_octave = 0
+        self.semitones = self.midi_semitones = 0
+        self.slashes = self.drums = False
         self.propagation = "pitch"
         self.accidentals: dict[object, int] = {}
         self.last: Event | None = None
@@ -91,6 +95,7 @@ class Voice:
 
     def append(self, event: Event) -> None:
         self.measures[-1].append(event)
+        event.marks += ["slash"] * self.slashes + ["drum"] * self.drums
         if not event.grace:
             self.last, self.has_events = event, True
             if self.verse:
@@ -126,6 +131,7 @@ class Voice:
         """Those that a K: or V: field may give."""
         if name := re.search(r'\b(?:name|nm)=(?:"([^"]*)"|(\S+))', text):
             self.name = (name[1] or name[2] or "").replace("\\n", " ")
+            self.name = unescaped(self.name)
         text = re.sub('"[^"]*"', "", text)
         if clef := re.search(r"\b(treble|alto|tenor|bass)\d?([-+]8)?", text):
             self.clef_octave = int(clef[2] or 0) // 8
@@ -137,12 +143,34 @@ class Voice:
         if octave := re.search(r"\boctave=([-+]?\d)", text):
             self.octave = int(octave[1])
         if semitones := re.search(r"\b(?:transpose|t)=([-+]?\d+)", text):
-            add(add(self.element("attributes"), "transpose"), "chromatic", semitones[1])
+            self.semitones = int(semitones[1])
+        if semitones or (clef and self.midi_semitones):
+            self._transpose()
+        if style := re.search(r"\bstyle=(\w+)", text):
+            self.slashes = style[1] == "rhythm"
+        self.drums = bool(re.search(r"\bperc\b", text)) or (self.drums and not clef)
+
+    def instruct(self, text: str) -> None:
+        """An I: field, or a directive after %%."""
+        if program := re.match(r"MIDI[ =]+program\s+(?:\d+\s+)?(\d{1,3})", text):
+            self.program = int(program[1])
+        elif shift := re.match(r"MIDI[ =]+(r?)transpose\s+([-+]?\d{1,2})", text):
+            self.midi_semitones = int(shift[2]) + self.midi_semitones * bool(shift[1])
+            self._transpose()
+        elif channel := re.match(r"MIDI[ =]+channel\s+(\d{1,2})", text):
+            self.drums = channel[1] == "10"
+        elif scope := re.match(r"propagate-accidentals\s+(not|octave|pitch)", text):
+            self.propagation = scope[1]
+
+    def _transpose(self) -> None:
+        # Some players ignore the 8 on a clef, so files say it again for MIDI.
+        midi_semitones = self.midi_semitones * (self.midi_semitones != 12 * self.clef_octave)
+        add(add(self.element("attributes"), "transpose"), "chromatic", self.semitones + midi_semitones)
 
     def sing(self, line: str) -> None:
         """Set a line of words to the notes before it."""
         self.verse += 1
-        place, in_word = 0, False
+        place, in_word, line = 0, False, unescaped(line)
         for text, hyphen in re.findall(r"((?:\\-|[^-\s_*|])+|[_*|]|(?=-))(-?)", line.rstrip("\\")):
             if text == "|":
                 measure = self.unsung[min(place, len(self.unsung)) - 1][0] if place and self.unsung else 0
@@ -167,7 +195,7 @@ class Voice:
             for item in items:
                 if isinstance(item, Event):
                     elapsed += _write_event(measure, item, layer + 1, next(beams))
-                elif item.tag == "attributes" and not elapsed:
+                elif item.tag == "attributes" and not elapsed:  # The last of each kind holds.
                     attributes[:] = [*(old for old in attributes if old.tag != item[0].tag), *item]
                 else:
                     measure.append(item)
@@ -199,37 +227,34 @@ def _beams(events: list[Event]) -> list[str | None]:
 def _write_event(measure: ET.Element, event: Event, layer: int, beam: str | None) -> int:
     """Returns its length in divisions."""
     duration = 0 if event.grace else round(event.written_quarters * float(event.ratio) * DIVISIONS)
+    paired = event.tremolo is not None and event.tremolo[0] != "single"
     heads: list[Head | None] = [*event.heads] or [None]
     for index, head in enumerate(heads):
         note = add(measure, "note", **({"print-object": "no"} if event.hidden else {}))
         for tag in ["grace"] * event.grace + ["chord"] * (index > 0):
             add(note, tag)
-        sound = add(note, "pitch" if head else "rest")
+        drum = "drum" in event.marks
+        sound = add(note, "rest" if not head else "unpitched" if drum else "pitch")
         if not event.grace:
             add(note, "duration", duration)
         add(note, "voice", layer)
-        add_shape(note, event.written_quarters)
+        add_shape(note, event.written_quarters * (2 if paired else 1))
         if head and head.shows_accidental:
             add(note, "accidental", ACCIDENTAL_NAMES[head.alter])
-        if event.ratio != 1:
+        if event.ratio != 1 or paired:
             modification = add(note, "time-modification")
-            add(modification, "actual-notes", event.ratio.denominator)
+            add(modification, "actual-notes", event.ratio.denominator * (2 if paired else 1))
             add(modification, "normal-notes", event.ratio.numerator)
-        if beam and not index:
+        if head and "slash" in event.marks:
+            add(note, "notehead", "slash")
+        if beam and not index and not paired:
             add(note, "beam", beam, number="1")
-        ties = ["stop"] * head.stops_tie + ["start"] * head.starts_tie if head else []
-        if ties or event.marks:
-            notations = add(note, "notations")
-            for kind in ties:
-                add(notations, "tied", type=kind)
-            for mark in event.marks:
-                if mark == "arpeggiate":
-                    add(notations, mark)
-                elif not index:
-                    add(notations, "tuplet", type=mark) if mark in ("start", "stop") else add(
-                        add(notations, "ornaments"), mark
-                    )
-        if head:
+        if head or event.marks:
+            _write_notations(note, event, head, first=not index)
+        if head and drum:
+            add(sound, "display-step", head.step)
+            add(sound, "display-octave", head.octave)
+        elif head:
             add(sound, "step", head.step)
             add(sound, "alter", head.alter)
             add(sound, "octave", head.octave)
@@ -238,3 +263,20 @@ def _write_event(measure: ET.Element, event: Event, layer: int, beam: str | None
             add(lyric, "syllabic", syllabic)
             add(lyric, "text", text)
     return duration
+
+
+def _write_notations(note: ET.Element, event: Event, head: Head | None, *, first: bool) -> None:
+    notations = ET.Element("notations")
+    for kind in ["stop"] * head.stops_tie + ["start"] * head.starts_tie if head else ():
+        add(notations, "tied", type=kind)
+    for mark in event.marks:
+        if mark == "arpeggiate":
+            add(notations, mark)
+        elif first and mark in ("start", "stop"):
+            add(notations, "tuplet", type=mark)
+        elif first and mark not in ("slash", "drum"):
+            add(add(notations, "ornaments"), mark)
+    if first and event.tremolo:
+        add(add(notations, "ornaments"), "tremolo", event.tremolo[1], type=event.tremolo[0])
+    if len(notations):
+        note.append(notations)

@@ -1,4 +1,4 @@
-"""The chord symbols and slashes that a reader collects, and their places in the finished score."""
+"""The chord symbols that a reader collects, and their places in the finished score."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agogic.score.model import ChordSymbol, Form, Measure, Slash
+from agogic.score.model import ChordSymbol, Form
+from agogic.score.readers.bars import Layout
 from agogic.score.readers.harmony import NO_CHORD, Harmony
-from agogic.score.readers.ties import TOUCHING_QUARTERS
 
 
 class WrittenChord(NamedTuple):
-    measure_index: int
+    bar_index: int
     offset_quarters: float
     part: int
     harmony: Harmony  # At the pitch of its part's notes.
@@ -25,44 +25,43 @@ class WrittenChord(NamedTuple):
 @dataclass
 class Chart:
     chords: list[WrittenChord] = field(default_factory=list)
-    slashes: list[Slash] = field(default_factory=list)  # Until they are placed, `quarter` counts from the barline.
-    tied_slashes: set[str] = field(default_factory=set)  # The ids of those that a tie leads to.
+    repeated_bars: dict[int, int] = field(default_factory=dict)  # Each bar with a % sign, and the one that it repeats.
 
-    def placed_slashes(self, measures: tuple[Measure, ...]) -> tuple[Slash, ...]:
-        """One for each stroke of each part, however many noteheads show it."""
-        by_part: defaultdict[int, list[Slash]] = defaultdict(list)
-        placed = (s._replace(quarter=round(measures[s.measure_index].quarter + s.quarter, 9)) for s in self.slashes)
-        for slash in sorted(placed, key=lambda slash: slash.quarter):
-            strokes = by_part[slash.part]
-            gap = slash.quarter - strokes[-1].quarter if strokes else np.inf
-            tied = slash.id in self.tied_slashes and strokes and gap < strokes[-1].length_quarters + TOUCHING_QUARTERS
-            if tied or not gap:
-                length = max(strokes[-1].length_quarters, round(gap + slash.length_quarters, 9))
-                strokes[-1] = strokes[-1]._replace(length_quarters=length)
-            else:
-                strokes.append(slash)
-        return tuple(sorted((slash for strokes in by_part.values() for slash in strokes), key=lambda s: s.quarter))
-
-    def placed_chords(self, measures: tuple[Measure, ...], form: Form, notes: np.ndarray) -> tuple[ChordSymbol, ...]:
+    def placed_chords(self, layout: Layout, form: Form, notes: np.ndarray) -> tuple[ChordSymbol, ...]:
         """Of several symbols at one place, the first of the highest part counts."""
         if not self.chords:
             return ()
-        starts = [measure.quarter for measure in measures]
-        end = round(starts[-1] + measures[-1].length_quarters, 9)
+        end = round(layout.whole[-1].quarter + layout.whole[-1].length_quarters, 9)
         written: dict[float, WrittenChord] = {}
-        for chord in sorted(self.chords, key=lambda chord: chord.part):
-            quarter = round(max(starts[chord.measure_index] + chord.offset_quarters, 0.0), 9)
+        for chord in sorted(self._with_repeats(), key=lambda chord: chord.part):
+            quarter = round(max(layout.whole[chord.bar_index].quarter + chord.offset_quarters, 0.0), 9)
             if quarter < end:
                 written.setdefault(quarter, chord)
         written = dict(sorted(written.items()))
         if any(chord.capo for chord in written.values()) and _names_shapes(written, notes):
             written = {at: chord._replace(harmony=chord.harmony.moved(chord.capo)) for at, chord in written.items()}
+        starts = [measure.quarter for measure in layout.measures]
         symbols = _restated({at: (chord.harmony, chord.id) for at, chord in written.items()}, [*starts, end], form)
         indices = np.searchsorted(starts, list(symbols), side="right") - 1
         return tuple(
             ChordSymbol(quarter, round(stop - quarter, 9), index, *symbols[quarter][0], symbols[quarter][1])
             for (quarter, stop), index in zip(pairwise([*symbols, end]), indices.tolist(), strict=True)
         )
+
+    def _with_repeats(self) -> list[WrittenChord]:
+        """A repeated bar with no symbols of its own has the harmonies of the one that it repeats."""
+        by_bar = defaultdict(list)
+        for chord in sorted(self.chords, key=lambda chord: chord[:2]):
+            by_bar[chord.bar_index].append(chord)
+        in_force: list[list[WrittenChord]] = [[]]  # Before each bar: one symbol, or none.
+        for index in range(max([*by_bar, *self.repeated_bars]) + 1):
+            if not by_bar[index] and (source := self.repeated_bars.get(index)) is not None:
+                opens = any(chord.offset_quarters <= 0 for chord in by_bar[source])
+                held = [] if opens or in_force[source] == in_force[index] else in_force[source]
+                repeated = [*(chord._replace(offset_quarters=0.0) for chord in held), *by_bar[source]]
+                by_bar[index] = [chord._replace(bar_index=index) for chord in repeated]
+            in_force.append(by_bar[index][-1:] or in_force[-1])
+        return [chord for chords in by_bar.values() for chord in chords]
 
 
 def _names_shapes(written: dict[float, WrittenChord], notes: np.ndarray) -> bool:

@@ -1,8 +1,8 @@
-"""What a reader of notation collects, measure by measure, and how that becomes a `Score`."""
+"""What a reader of notation collects, bar by bar, and how that becomes a `Score`."""
 
-import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -10,29 +10,20 @@ from agogic import limits
 from agogic.errors import InputError
 from agogic.files.reading import check_note_count
 from agogic.score.form import check_unfolded, form_of
-from agogic.score.model import NOTE, Form, Measure, Part, Score, Syllable
+from agogic.score.model import NOTE, UNPITCHED, Form, Part, Score, Slash, Syllable
+from agogic.score.readers.bars import Bar, Layout
 from agogic.score.readers.chart import Chart
+from agogic.score.readers.harmonics import sound_harmonics
+from agogic.score.readers.heads import GRACE, HEAD, RHYTHM_SLASH, Head, Ids, Remarks
 from agogic.score.readers.ties import join_ties
-from agogic.score.signs import Signs
+from agogic.score.readers.tremolos import written_out
+from agogic.score.readers.unplayed import doubling_tablature, silent
 
-# A notehead. Until `finish`, `quarter` counts from its measure's start, and `grace_rank` is one of the three below.
-HEAD = np.dtype([*NOTE.descr, ("starts_tie", "?"), ("stops_tie", "?")])
-ORDINARY, GRACE, GRACE_IN_CHORD = range(3)
-
-VELOCITIES = {"ppp": 20, "pp": 35, "p": 50, "mp": 64, "mf": 80, "f": 96, "ff": 112, "fff": 124}
-SNARE_DRUM = 38  # For unpitched notes whose instrument the file does not give.
-ROUNDING_QUARTERS = 0.02  # Tuplets in whole ticks can miss the barline by this much.
-
-
-@dataclass(slots=True)
-class Bar:
-    number: str = ""
-    length_quarters: float = 0.0  # Of its fullest part.
-    padded_quarters: float = 0.0  # The same with hidden rests and cue notes, which often spill over the barline.
-    meter: tuple[int, int] | None = None  # This and the key are given where they change; (0, 4) is no meter.
-    key_fifths: int | None = None
-    uncounted: bool = False
-    signs: Signs = field(default_factory=Signs)
+UNREADABLE_NOTES = "unreadable note{s} left out"
+UNREADABLE_SIGNS = "unreadable sign{s} passed over"
+GUESSED_LENGTHS = "note length{s} guessed"
+ALTERNATIVE_NOTES = "note{s} of ossia or cue staves left out"
+OTHER_LABELS = "harmony label{s} not read as chord symbol{s}"
 
 
 @dataclass
@@ -42,26 +33,18 @@ class Draft:
     parts: list[Part] = field(default_factory=list)
     bars: defaultdict[int, Bar] = field(default_factory=lambda: defaultdict(Bar))
     bar_count: int = 0  # A sign at the very end makes an entry in `bars` beyond this.
-    heads: list[tuple] = field(default_factory=list)  # Of HEAD.
+    heads: list[Head] = field(default_factory=list)
     head_ids: list[str] = field(default_factory=list)
     lyrics: list[Syllable] = field(default_factory=list)  # Indexed by notehead.
-    tempi: dict[tuple[int, float], float] = field(default_factory=dict)  # By measure index and quarters into it.
+    tempi: dict[tuple[int, float], float] = field(default_factory=dict)  # By bar index and quarters into it.
+    tablatures: set[tuple[int, int]] = field(default_factory=set)  # Each is a part and a staff.
     chart: Chart = field(default_factory=Chart)
-    _remarks: Counter[str] = field(default_factory=Counter)
-    _used_ids: set[str] = field(default_factory=set)
+    ids: Ids = field(default_factory=Ids)
+    remarks: Remarks = field(default_factory=Remarks)
 
-    def remark(self, phrase: str, count: int = 1) -> None:
-        """Count something that was left out or guessed. "{s}" in the phrase marks a plural."""
-        self._remarks[phrase] += count
-
-    def claim_id(self, own: str | None, made: str) -> str:
-        """The file's id for a notehead, or the one made for it if that is missing or taken."""
-        if not own or own in self._used_ids:
-            own = made
-            while own in self._used_ids:
-                own += "x"
-        self._used_ids.add(own)
-        return own
+    def add_head(self, head: Head, head_id: str) -> None:
+        self.heads.append(head)
+        self.head_ids.append(head_id)
 
     def add_tempo(self, index: int, offset_quarters: float, per_minute: float) -> None:
         if 1 <= per_minute <= 10_000:
@@ -69,93 +52,99 @@ class Draft:
 
     def check_size(self, more_heads: int = 0) -> None:
         check_unfolded(self.bar_count, self.name)
-        check_note_count(self.name, len(self.heads) + len(self.chart.slashes) + more_heads)
+        check_note_count(self.name, len(self.heads) + more_heads)
         if len(self.parts) > limits.PARTS:
             raise InputError(f"{self.name}: more than {limits.PARTS:,} parts")
 
-    def signs(self) -> list[Signs]:
-        return [self.bars[index].signs for index in range(self.bar_count)]
+    @cached_property
+    def layout(self) -> Layout:
+        """To be asked for once every bar and sign has been read."""
+        if not self.bar_count:
+            raise InputError(f"{self.name}: the score has no notes")
+        return Layout([self.bars[index] for index in range(self.bar_count)])
 
     def finish(self, form: Form | None = None) -> Score:
         """`form` is for formats that say more than their signs do."""
-        if not self.bar_count:
-            raise InputError(f"{self.name}: the score has no notes")
-        measures = self._measures()
+        layout, tempi = self.layout, self._tempi()
         if form is None:
-            form = form_of(self.signs(), self.name, may_nest=measures[0].first_beat == 1)
-        heads = np.array(self.heads, HEAD)
-        starts = np.array([measure.quarter for measure in measures])
-        lengths = np.array([measure.length_quarters for measure in measures])
-        heads["quarter"] = np.minimum(heads["quarter"], lengths[heads["measure_index"]])
-        heads["quarter"] = (heads["quarter"] + starts[heads["measure_index"]]).round(9)
-        _rank_graces(heads)
-        order = np.lexsort((heads["pitch"], -heads["grace_rank"], heads["measure_index"], heads["quarter"]))
-        heads = heads[order]
+            form = form_of(layout.signs, self.name, may_nest=layout.measures[0].first_beat == 1)
+        heads, order = self._sounding_heads(tempi)
         ids = [self.head_ids[index] for index in order.tolist()]
 
-        first_head, offsets = join_ties(heads, measures, form)
-        struck = first_head == np.arange(len(heads))
-        note_of = (np.cumsum(struck) - 1)[first_head]
-        notes = heads[struck][list(NOTE.names or ())].astype(NOTE)
-        np.maximum.at(notes["length_quarters"], note_of, offsets + heads["length_quarters"])
-        notes["length_quarters"] = notes["length_quarters"].round(9)
-        np.logical_or.at(notes["ornamented"], note_of, heads["ornamented"])
+        first_head, offsets = join_ties(heads, layout.measures, form)
+        np.maximum.at(heads["length_quarters"], first_head, offsets + heads["length_quarters"])
+        heads["length_quarters"] = heads["length_quarters"].round(9)
+        np.logical_or.at(heads["ornamented"], first_head, heads["ornamented"].copy())
+        starts_chain, is_note = first_head == np.arange(len(heads)), heads["pitch"] >= UNPITCHED
+        struck = np.flatnonzero(starts_chain & is_note)
+        continued = np.flatnonzero(~starts_chain & is_note).tolist()
+        note_of = np.searchsorted(struck, first_head)
         tied = defaultdict(list)
-        for head in np.flatnonzero(~struck).tolist():
+        for head in continued:
             tied[int(note_of[head])].append((ids[head], float(offsets[head])))
-        note_of_written = note_of[np.argsort(order)].tolist()
-        lyrics = [syllable._replace(note_index=note_of_written[syllable.note_index]) for syllable in self.lyrics]
+        notes = heads[struck][list(NOTE.names or ())].astype(NOTE)
+        passes = heads["passes"][struck]
         return Score(
             self.name,
             notes,
-            tuple(ids[head] for head in np.flatnonzero(struck).tolist()),
-            measures,
+            tuple(ids[head] for head in struck.tolist()),
+            layout.measures,
             tuple(self.parts),
             form,
-            self._tempi(measures),
+            tempi,
             " ".join(self.title.split()),
-            tuple(sorted(lyrics, key=lambda syllable: syllable[:2])),
+            self._lyrics(order[is_note], note_of[is_note]),
             {note: tuple(later) for note, later in tied.items()},
-            {ids[head]: int(heads["measure_index"][head]) for head in np.flatnonzero(~struck).tolist()},
-            chords=self.chart.placed_chords(measures, form, notes),
+            {ids[head]: int(heads["measure_index"][head]) for head in continued},
+            drawn_as=self.ids.drawn_as,
+            only_on_passes={note: _set_bits(int(passes[note])) for note in np.flatnonzero(passes).tolist()},
+            chords=self.chart.placed_chords(layout, form, notes),
             chord_parts=frozenset(chord.part for chord in self.chart.chords),
-            slashes=self.chart.placed_slashes(measures),
-            remarks=tuple(f"{n:,} {phrase.format(s='s' * (n != 1))}" for phrase, n in self._remarks.items() if n),
+            slashes=_slashes(heads, np.flatnonzero(starts_chain & ~is_note), ids),
+            movements=layout.movements,
+            remarks=self.remarks.phrases(),
         )
 
-    def _measures(self) -> tuple[Measure, ...]:
-        measures = []
-        quarter, meter, key, counted = 0.0, (0, 4), 0, 0
-        unfilled = math.inf  # What the measure before lacks, unless it was a pickup itself.
-        after_repeat = False
-        for index in range(self.bar_count):
-            bar = self.bars[index]
-            meter = bar.meter or meter
-            key = key if bar.key_fifths is None else bar.key_fifths
-            length = round(max(bar.length_quarters, bar.padded_quarters), 9)
-            beats, unit = meter if meter[0] else (math.ceil(length) or 4, 4)
-            full = 4 * beats / unit
-            spills = bar.length_quarters < full + ROUNDING_QUARTERS and full < length <= full + 1
-            if not length or spills or abs(length - full) < ROUNDING_QUARTERS:
-                length = full
-            opens = bar.uncounted or bar.signs.opens_repeat or after_repeat
-            closes = bar.signs.closes_repeat or bar.signs.ending is not None or index == self.bar_count - 1
-            completes = abs(length - unfilled) < ROUNDING_QUARTERS and bar.signs.ending is None
-            leads_in = (not index and index < self.bar_count - 1) or (opens and not closes)
-            pickup = bool(meter[0]) and length < full and (completes or leads_in)
-            first_beat = round(1 + (full - length) * unit / 4, 9) if pickup else 1.0
-            counted = int(bar.number) if bar.number.isdecimal() and len(bar.number) < 9 else counted + (not pickup)
-            measures.append(Measure(bar.number or str(counted), quarter, length, beats, unit, first_beat, key))
-            quarter = round(quarter + length, 9)
-            unfilled = math.inf if pickup else full - length
-            after_repeat = bar.signs.closes_repeat
-        return tuple(measures)
+    def _sounding_heads(self, tempi: tuple[tuple[float, float], ...]) -> tuple[np.ndarray, np.ndarray]:
+        """The noteheads that sound, placed and sorted, and the index of each one's id."""
+        heads = np.array(self.heads, HEAD)
+        bar_indices, offsets = heads["measure_index"].copy(), heads["quarter"].copy()
+        heads["quarter"], heads["measure_index"] = self.layout.place(bar_indices, offsets)
+        unplayed = doubling_tablature(heads, self.tablatures)
+        self.remarks["tablature note{s} left out as doubling the notation"] += int(unplayed.sum())
+        self.remarks["silent note{s} left out"] += int((quiet := silent(heads) & ~unplayed).sum())
+        unplayed |= quiet
+        if heads["harmonic"].any():
+            unplayed[sound_harmonics(heads, self.parts, self.remarks)] = True
+        if heads["tremolo"].any():
+            starts, per_minute = np.array(tempi).T
+            quarter_seconds = 60 / per_minute[np.searchsorted(starts, heads["quarter"], side="right") - 1]
+            bar_starts = np.array([measure.quarter for measure in self.layout.whole])[bar_indices]
+            strokes, sources = written_out(heads, quarter_seconds, self.remarks, self.name)
+            for place, source in enumerate(sources.tolist()):
+                first, number = self.head_ids[source], place - int(np.searchsorted(sources, source)) + 2
+                self.head_ids.append(self.ids.claim_undrawn(f"{first}s{number}", first))
+            origins = np.r_[np.arange(len(heads)), sources]
+            heads, unplayed = np.concatenate([heads, strokes]), unplayed[origins]
+            offsets = np.maximum(heads["quarter"] - bar_starts[origins], 0)
+            heads["quarter"], heads["measure_index"] = self.layout.place(bar_indices[origins], offsets)
+        kept = np.flatnonzero(~unplayed)
+        heads = heads[kept]
+        _rank_graces(heads)
+        order = np.lexsort((heads["pitch"], -heads["grace_rank"], heads["measure_index"], heads["quarter"]))
+        return heads[order], kept[order]
 
-    def _tempi(self, measures: tuple[Measure, ...]) -> tuple[tuple[float, float], ...]:
-        marks = sorted(self.tempi.items())
+    def _lyrics(self, head_indices: np.ndarray, note_indices: np.ndarray) -> tuple[Syllable, ...]:
+        note_of = dict(zip(head_indices.tolist(), note_indices.tolist(), strict=True)) if self.lyrics else {}
+        lyrics = [sung._replace(note_index=note_of[sung.note_index]) for sung in self.lyrics if sung[0] in note_of]
+        self.remarks["syllable{s} without a sounding note left out"] += len(self.lyrics) - len(lyrics)
+        return tuple(sorted(lyrics, key=lambda syllable: syllable[:2]))
+
+    def _tempi(self) -> tuple[tuple[float, float], ...]:
+        marks = sorted(mark for mark in self.tempi.items() if mark[0][0] < self.bar_count)
         # A mark that stands just after a pickup or a rest is the opening tempo.
         tempi = {0.0: marks[0][1] if marks and marks[0][0][0] <= 1 else 120.0}
-        tempi |= {measures[index].quarter + offset: per_minute for (index, offset), per_minute in marks}
+        tempi |= {self.layout.whole[index].quarter + offset: per_minute for (index, offset), per_minute in marks}
         return tuple(sorted(tempi.items()))
 
 
@@ -173,6 +162,27 @@ def meter_of(pairs: list[tuple[str, str]]) -> tuple[int, int]:
     unit = max(lower for _, lower in fractions)
     beats = checked(sum(upper * unit / lower for upper, lower in fractions), 0, 10_000, "number of beats")
     return (round(beats), unit) if beats % 1 == 0 else (round(2 * beats), 2 * unit)
+
+
+def beat_quarters(meter: tuple[int, int]) -> float:
+    """The beat that is felt, which is dotted in 6/8, 9/8 and the like."""
+    beats, unit = meter
+    return 4 / unit * (3 if beats > 3 and not beats % 3 and unit > 4 else 1)
+
+
+def _set_bits(mask: int) -> frozenset[int]:
+    return frozenset(bit for bit in range(mask.bit_length()) if mask >> bit & 1)
+
+
+def _slashes(heads: np.ndarray, indices: np.ndarray, ids: list[str]) -> tuple[Slash, ...]:
+    """One for each stroke of each part, however many noteheads show it."""
+    slashes: dict[tuple[float, int], Slash] = {}
+    rows = heads[indices][["quarter", "length_quarters", "measure_index", "part", "pitch"]].tolist()
+    for index, (quarter, length, measure_index, part, kind) in zip(indices.tolist(), rows, strict=True):
+        if length:
+            slash = Slash(quarter, length, measure_index, part, kind == RHYTHM_SLASH, ids[index])
+            slashes.setdefault((quarter, part), slash)
+    return tuple(slashes.values())
 
 
 def _rank_graces(heads: np.ndarray) -> None:

@@ -100,7 +100,7 @@ def parse_chord(text: str) -> Harmony | None:
     plain = plain[1:-1] if plain.startswith("(") and plain.endswith(")") else plain
     if re.fullmatch(r"(?i)n\.? ?c\.?|n/c|no chord|tacet", plain):
         return NO_CHORD
-    symbol = _SYMBOL.fullmatch(plain) if len(plain) < 40 else None
+    symbol = _SYMBOL.fullmatch(plain) if len(plain) < 60 and plain.count("(") == plain.count(")") else None
     if symbol is None or (degrees := degrees_of(symbol[3])) is None:
         return None
     bass = SEMITONES[symbol[4].upper()] + sharps_in(symbol[5]) if symbol[4] else None

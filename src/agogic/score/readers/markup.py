@@ -1,7 +1,9 @@
 """XML, plain or in the zip of an .mxl file, within the limits."""
 
+import codecs
 import gc
 import io
+import re
 import xml.etree.ElementTree as ET
 import zipfile
 import zlib
@@ -13,6 +15,8 @@ from agogic.errors import InputError
 from agogic.files.reading import check_limit, check_note_count
 
 CONTAINER = "META-INF/container.xml"
+# What Windows means by these names. A declaration that could be read as ASCII is not in UTF-16, whatever it says.
+AS_WRITTEN = {"shift_jis": "cp932", "gb2312": "gb18030", "euc_kr": "cp949", "iso8859-1": "cp1252", "utf-16": "utf-8"}
 
 
 @contextmanager
@@ -32,13 +36,22 @@ def parse_xml(data: bytes, name: str) -> ET.Element:
     if len(data) > 10 * limits.NOTES:  # Smaller files cannot pass either limit.
         _check_counts(data, name)
     try:
-        root = ET.fromstring(data.lstrip(b" \t\r\n"))
+        root = ET.fromstring(_as_declared(data.lstrip(b" \t\r\n")))
     except (ET.ParseError, ValueError, LookupError) as error:
         raise InputError(f"{name}: damaged or incomplete XML ({error})") from error
     if root.tag.startswith("{"):
         for element in root.iter():
             element.tag = element.tag.rpartition("}")[2]
     return root
+
+
+def _as_declared(data: bytes) -> bytes | str:
+    """The parser itself knows no encoding of several bytes a letter but Unicode's."""
+    declared = re.match(rb"<\?xml[^>]*encoding=[\"']([\w.-]+)", data[:200])
+    if not declared or declared[1].upper() == b"UTF-8":
+        return data
+    codec = codecs.lookup(declared[1].decode()).name
+    return data.decode(AS_WRITTEN.get(codec, codec), "replace")
 
 
 def unpack(data: bytes, name: str) -> bytes:

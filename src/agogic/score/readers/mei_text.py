@@ -11,6 +11,10 @@ PREFERRED = {"lem", "corr", "reg", "expan", "add"}
 WRAPPERS = ALTERNATIVES | PREFERRED | {"rdg", "rdgGrp", "sic", "orig", "abbr", "supplied", "unclear"}
 
 
+def text_of(element: ET.Element | None) -> str:
+    return "" if element is None else " ".join("".join(element.itertext()).split())
+
+
 def keep_movement(root: ET.Element, name: str, number: int | None) -> ET.Element:
     body = next(root.iterfind(".//music/body"), ET.Element("body"))
     movements = body.findall(".//mdiv[score]")

@@ -33,7 +33,7 @@ def shape_quarters(parent: ET.Element, type_tag: str, dot_tag: str) -> float:
     return TYPE_QUARTERS.get(parent.findtext(type_tag, "").strip(), 0.0) * (2 - 0.5 ** len(parent.findall(dot_tag)))
 
 
-def add(parent: ET.Element, tag: str, text: object = None, **attributes: str) -> ET.Element:
+def add(parent: ET.Element, tag: str, text: object = None, /, **attributes: str) -> ET.Element:
     element = ET.SubElement(parent, tag, attributes)
     element.text = None if text is None else str(text)
     return element
