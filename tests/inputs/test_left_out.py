@@ -2,12 +2,11 @@
 
 import re
 
-import numpy as np
 import pytest
 from score_files import abc, engraved, kern, mei, mei_measure, mei_notes, musicxml, note, pitches, read, sounds, written
 
 from agogic.cli import main
-from agogic.score.select import select
+from agogic.score.timeline import passages_of, unfold
 
 BACK = "<backup><duration>4</duration></backup>"
 TAB = '<attributes><clef number="{}"><sign>TAB</sign></clef></attributes>'
@@ -106,9 +105,9 @@ def test_silent_notes(tmp_path):
 
 
 def test_a_note_for_one_pass(tmp_path):
-    score = read(tmp_path, musicxml("D4", "C4*2 " + note("G4", 2, attributes='time-only="2"') + " :|"))
-    played = np.array([0, 1] * 3)
-    assert select(score, parts=2).sounds_on_its_pass(played).tolist() == [True, False, True, True, True, True]
+    score = read(tmp_path, musicxml("C4*2 " + note("G4", 2, attributes='time-only="2"') + " :|"))
+    assert unfold(score).pitches.tolist() == [60, 60, 67]
+    assert unfold(score, passages_of(score, [0, 0, 0])).pitches.tolist() == [60, 60, 67, 60, 67]
 
 
 @pytest.mark.parametrize(

@@ -50,3 +50,10 @@ def test_measures(duet, measures, expected):
 def test_a_choice_that_cannot_be_met(duet, options, cause):
     with pytest.raises(InputError, match=cause):
         select(duet, **options)
+
+
+def test_chosen_measures_keep_the_whole_of_their_parts_as_context(duet):
+    context = select(duet, parts=2, measures="3-4").context
+    assert (context.note_ids, context.form) == (select(duet, parts=2).note_ids, duet.form)
+    assert context.chosen_quarters == (8, 16)
+    assert select(duet, parts=2).context is None

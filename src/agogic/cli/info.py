@@ -1,7 +1,6 @@
 """agogic info: a score's parts, measures and form, as they are read."""
 
 import argparse
-import sys
 from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
@@ -25,8 +24,7 @@ def run(arguments: argparse.Namespace) -> int:
     from agogic.score.read import read_score
 
     for label, text in _facts(read_score(arguments.score, number=arguments.number)):
-        encoding = sys.stdout.encoding or "utf-8"  # A pipe on Windows cannot take every name.
-        print(f"{label:<10}{one_line(text)}".encode(encoding, "replace").decode(encoding))
+        print(f"{label:<10}{one_line(text)}")
     return 0
 
 

@@ -1,6 +1,5 @@
 """A score as it is written. Positions are in quarters from its start, with no repeat unfolded."""
 
-from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -24,6 +23,7 @@ NOTE = np.dtype(
         ("alter", "i1"),  # Sharps (+) or flats (-) in the spelling of `pitch`.
         ("staff", "u1"),
         ("voice", "u1"),
+        ("passes", "u4"),  # Bit n is set if it is played the nth time through; 0 stands for every time.
     ]
 )
 
@@ -117,13 +117,14 @@ class Score:
     tied_measures: dict[str, int] = field(default_factory=dict)  # Id -> measure index of each of those noteheads.
     # Id -> id of the engraved element that stands for a note or slash with no notehead, such as a tremolo's stroke.
     drawn_as: dict[str, str] = field(default_factory=dict)
-    only_on_passes: dict[int, frozenset[int]] = field(default_factory=dict)  # Note index -> passes, from 1.
     chords: tuple[ChordSymbol, ...] = ()  # In order, as are the slashes, movements and controls.
     chord_parts: frozenset[int] = frozenset()  # The parts over which symbols are printed.
     slashes: tuple[Slash, ...] = ()
     movements: tuple[Movement, ...] = ()  # Empty unless there are several.
     controls: tuple[Control, ...] = ()
     remarks: tuple[str, ...] = ()  # What the reader left out or guessed, each with its count.
+    context: "Score | None" = None  # Of a choice of measures: the same parts, whole.
+    chosen_quarters: tuple[float, float] | None = None  # In such a context: the barlines around that choice.
 
     @property
     def is_silent(self) -> bool:
@@ -135,18 +136,6 @@ class Score:
         """Each measure's start, then the last one's end."""
         last = self.measures[-1]
         return np.array([*(measure.quarter for measure in self.measures), last.quarter + last.length_quarters])
-
-    def sounds_on_its_pass(self, note_index: np.ndarray) -> np.ndarray:
-        """For notes in the order of a performance, a mask that leaves out those meant only for other passes."""
-        sounds = np.ones(len(note_index), bool)
-        if self.only_on_passes:
-            written_passes = np.bincount(self.form.order, minlength=len(self.measures))
-            met: Counter[int] = Counter()
-            for place in np.flatnonzero(np.isin(note_index, list(self.only_on_passes))).tolist():
-                met[note := int(note_index[place])] += 1
-                last_pass = written_passes[self.notes["measure_index"][note]]
-                sounds[place] = min(met[note], last_pass) in self.only_on_passes[note] or last_pass < 2
-        return sounds
 
     def nominal_seconds(self, quarters: np.ndarray) -> np.ndarray:
         """The time of written positions at the written tempi."""

@@ -22,34 +22,41 @@ def select(
 
     `measures`: printed numbers, as "9-16", "9-", "-16", 9 or (9, 16). The form then starts at `form.order[0]`.
     """
-    keep = np.ones(len(score.notes), bool)
-    form, chords, slashes = score.form, score.chords, score.slashes
-    if parts is not None:
-        chosen = _part_indices(score, parts)
-        keep &= np.isin(score.notes["part"], chosen)
-        slashes = tuple(slash for slash in slashes if slash.part in chosen)
-        chords = chords if slashes or score.chord_parts.intersection(chosen) else ()
+    selection = score if parts is None else _of_parts(score, _part_indices(score, parts))
     if measures is not None:
-        span = _measure_indices(score, measures)
-        keep &= (span.start <= score.notes["measure_index"]) & (score.notes["measure_index"] < span.stop)
-        form = _form_within(form, span)
-        slashes = tuple(slash for slash in slashes if slash.measure_index in span)
-        chords = _chords_within(chords, span, *score.barline_quarters[[span.start, span.stop]].tolist())
-    new_index = {old: new for new, old in enumerate(np.flatnonzero(keep).tolist())}
-    selection = replace(
-        score,
-        notes=score.notes[keep],
-        note_ids=tuple(score.note_ids[old] for old in new_index),
-        form=form,
-        lyrics=tuple(s._replace(note_index=new_index[s.note_index]) for s in score.lyrics if keep[s.note_index]),
-        tied_noteheads={new_index[old]: heads for old, heads in score.tied_noteheads.items() if keep[old]},
-        only_on_passes={new_index[old]: passes for old, passes in score.only_on_passes.items() if keep[old]},
-        chords=chords,
-        slashes=slashes,
-    )
+        selection = _of_measures(selection, _measure_indices(score, measures))
     if selection.is_silent:
         raise InputError(f"{score.name}: the chosen parts and measures have no notes")
     return selection
+
+
+def _of_parts(score: Score, chosen: list[int]) -> Score:
+    slashes = tuple(slash for slash in score.slashes if slash.part in chosen)
+    chords = score.chords if slashes or score.chord_parts.intersection(chosen) else ()
+    return replace(_with_notes(score, np.isin(score.notes["part"], chosen)), chords=chords, slashes=slashes)
+
+
+def _of_measures(score: Score, span: range) -> Score:
+    start, end = score.barline_quarters[[span.start, span.stop]].tolist()
+    indices = score.notes["measure_index"]
+    return replace(
+        _with_notes(score, (span.start <= indices) & (indices < span.stop)),
+        form=_form_within(score.form, span),
+        chords=_chords_within(score.chords, span, start, end),
+        slashes=tuple(slash for slash in score.slashes if slash.measure_index in span),
+        context=replace(score, chosen_quarters=(start, end)),
+    )
+
+
+def _with_notes(score: Score, keep: np.ndarray) -> Score:
+    new_index = {old: new for new, old in enumerate(np.flatnonzero(keep).tolist())}
+    return replace(
+        score,
+        notes=score.notes[keep],
+        note_ids=tuple(score.note_ids[old] for old in new_index),
+        lyrics=tuple(s._replace(note_index=new_index[s.note_index]) for s in score.lyrics if keep[s.note_index]),
+        tied_noteheads={new_index[old]: heads for old, heads in score.tied_noteheads.items() if keep[old]},
+    )
 
 
 def _chords_within(chords: tuple[ChordSymbol, ...], span: range, start: float, end: float) -> tuple[ChordSymbol, ...]:

@@ -3,6 +3,7 @@
 A *played quarter* counts along that order from 0, so a repeated note has two of them.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -62,6 +63,8 @@ def unfold(score: Score, passages: Sequence[Passage] | None = None) -> Timeline:
     bounds = np.searchsorted(_owning_quarters(score), spans - SAME_QUARTER)
     note_index = np.concatenate([np.arange(first, stop) for first, stop in bounds])
     passage_index = np.repeat(np.arange(len(passages)), bounds[:, 1] - bounds[:, 0])
+    sounds = _on_their_pass(score, note_index)
+    note_index, passage_index = note_index[sounds], passage_index[sounds]
     notes = score.notes[note_index]
     main = (notes["quarter"] + (passage_quarters[:-1] - spans[:, 0])[passage_index]).round(6)
     step = _grace_steps(main, notes["grace_rank"])
@@ -77,6 +80,18 @@ def unfold(score: Score, passages: Sequence[Passage] | None = None) -> Timeline:
         starts[order].round(6),
         ends[order].round(6),
     )
+
+
+def _on_their_pass(score: Score, note_index: np.ndarray) -> np.ndarray:
+    """For notes in played order, a mask without those meant for other passes. An extra pass is like the last."""
+    sounds = np.ones(len(note_index), bool)
+    met: Counter[int] = Counter()
+    last_passes = np.bincount(score.form.order, minlength=len(score.measures)).tolist()
+    for place in np.flatnonzero(score.notes["passes"][note_index]).tolist():
+        met[note := int(note_index[place])] += 1
+        last_pass = last_passes[score.notes["measure_index"][note]]
+        sounds[place] = last_pass < 2 or int(score.notes["passes"][note]) >> min(met[note], last_pass) & 1
+    return sounds
 
 
 def _owning_quarters(score: Score) -> np.ndarray:

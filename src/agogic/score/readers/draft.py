@@ -83,7 +83,6 @@ class Draft:
         for head in continued:
             tied[int(note_of[head])].append((ids[head], float(offsets[head])))
         notes = heads[struck][list(NOTE.names or ())].astype(NOTE)
-        passes = heads["passes"][struck]
         return Score(
             self.name,
             notes,
@@ -97,7 +96,6 @@ class Draft:
             {note: tuple(later) for note, later in tied.items()},
             {ids[head]: int(heads["measure_index"][head]) for head in continued},
             drawn_as=self.ids.drawn_as,
-            only_on_passes={note: _set_bits(int(passes[note])) for note in np.flatnonzero(passes).tolist()},
             chords=self.chart.placed_chords(layout, form, notes),
             chord_parts=frozenset(chord.part for chord in self.chart.chords),
             slashes=_slashes(heads, np.flatnonzero(starts_chain & ~is_note), ids),
@@ -168,10 +166,6 @@ def beat_quarters(meter: tuple[int, int]) -> float:
     """The beat that is felt, which is dotted in 6/8, 9/8 and the like."""
     beats, unit = meter
     return 4 / unit * (3 if beats > 3 and not beats % 3 and unit > 4 else 1)
-
-
-def _set_bits(mask: int) -> frozenset[int]:
-    return frozenset(bit for bit in range(mask.bit_length()) if mask >> bit & 1)
 
 
 def _slashes(heads: np.ndarray, indices: np.ndarray, ids: list[str]) -> tuple[Slash, ...]:

@@ -31,10 +31,10 @@ class Head(NamedTuple):
     alter: int = 0
     staff: int = 1
     voice: int = 1
+    passes: int = 0
     starts_tie: bool = False
     stops_tie: bool = False
     in_chord: bool = False  # With the notehead before.
-    passes: int = 0  # Bit n is set if it is played on pass n; 0 stands for all.
     harmonic: int = 0  # BASE_PITCH and so on.
     tremolo: int = 0  # ONE_NOTE_TREMOLO and so on.
     stroke_quarters: float = 0.0  # 0 for a one-note tremolo that the file calls unmeasured.

@@ -18,7 +18,7 @@ from agogic.score.readers.tremolos import FASTEST_QUARTERS, stroke_quarters
 from agogic.score.signs import ending_numbers
 
 FORTE_VELOCITY = 90  # What MusicXML's dynamics are a percentage of.
-MOST_PASSES = 62
+MOST_PASSES = 31
 ORNAMENT = re.compile("trill-mark|wavy-line|shake|turn|mordent")
 HARMONIC_ROLES = {"base-pitch": BASE_PITCH, "touching-pitch": TOUCHING_PITCH, "sounding-pitch": SOUNDING_PITCH}
 TREMOLO_KINDS = {"start": FIRST_OF_TREMOLO, "stop": SECOND_OF_TREMOLO}
