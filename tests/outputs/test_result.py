@@ -206,3 +206,11 @@ def test_pandas_has_the_same_columns():
     assert tuple(frame.columns) == alignment.notes.dtype.names
     assert frame["pitch"].isna().tolist() == [False, True, False, False]
     assert alignment.to_pandas("measure")["tempo"].tolist() == [120]
+
+
+def test_a_note_meant_for_a_pass_that_never_came_is_not_called_unplayed():
+    score = scale_score(2)
+    score = replace(score, form=replace(score.form, order=(0, 1, 0, 1)))
+    score.notes["passes"][5] = 1 << 2
+    alignment = alignment_of(timing_of(score, [Passage(0, 8)]))
+    assert (len(alignment.notes), alignment.unplayed) == (7, ())

@@ -1,5 +1,6 @@
 """What can be checked of the page without a browser."""
 
+import json
 import os
 import re
 import shutil
@@ -8,7 +9,7 @@ import sys
 
 import pytest
 from shared_data import shared_path
-from view_pieces import data_of, perform, write_song
+from view_pieces import BARS, data_of, perform, write_song
 
 import agogic
 from agogic.cli import main
@@ -142,3 +143,24 @@ def test_only_what_is_asked_for_is_imported(steady, tmp_path, output, expected):
     )
     printed = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True, capture_output=True, text=True)
     assert printed.stdout.split() == expected
+
+
+def test_a_tremolos_strokes_light_its_one_notehead_on_the_page_and_in_the_timemap(tmp_path):
+    song = write_song(tmp_path / "song.musicxml", bars=("C4 E4 G4 E4",))
+    tremolo = '<notations><ornaments><tremolo type="single">2</tremolo></ornaments></notations><lyric>'
+    song.write_text(song.read_text().replace("<lyric>", tremolo))
+    alignment = perform(song, tmp_path / "a.wav")
+    data = data_of(page.page_html(alignment))
+    drawn = [int(head) for head in re.findall(r'data-head="(\d+)"', data["layouts"]["3000"][0]["svg"])]
+    assert data["takes"][0]["lights"]["heads"] == drawn[:1] * 4 + drawn[1:]
+    alignment.save(tmp_path / "a.timemap.json")
+    entries = json.loads((tmp_path / "a.timemap.json").read_text())
+    assert [entry["on"] for entry in entries[:5]] == [["n1-1"]] * 4 + [["n1-2"]]
+
+
+def test_a_bar_with_a_repeat_sign_inside_is_one_bar_on_the_page(tmp_path):
+    song = write_song(tmp_path / "song.musicxml", bars=BARS[:2])
+    sign = '<barline location="middle"><repeat direction="backward"/></barline>'
+    song.write_text(song.read_text().replace('<note id="n1-3">', sign + '<note id="n1-3">'))
+    (system,) = data_of(page.page_html(perform(song, tmp_path / "a.wav")))["layouts"]["3000"]
+    assert [bar[:2] for bar in system["bars"]] == [[0, 2], [2, 3]]

@@ -32,6 +32,9 @@ def timemap_text(result: Result, score: Score) -> str:
         edges = (_milliseconds(marks[name]) for name in ("seconds", "end_seconds"))
         for mark_id, start, end in zip(marks["id"], *edges, strict=True):
             _sound(instants, mark_id, start, max(end, start + 1))
+    for events in instants.values() if score.drawn_as else ():  # Such as a tremolo's strokes, which share a notehead.
+        for kind in events.keys() & {"on", "off"}:
+            events[kind] = list(dict.fromkeys(score.drawn_as.get(one, one) for one in events[kind]))
     if not instants:
         raise InputError(f"{score.name}: nothing that was played has a place in a timemap")
 

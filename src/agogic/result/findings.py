@@ -16,6 +16,8 @@ def unplayed_spans(timing: Timing, visits: MeasureVisits) -> tuple[Unplayed, ...
     missed = np.ones(len(quarters), bool)
     missed[timing.timeline.note_index] = False
     missed[len(score.notes) + visits.occurrences(harmonic)[0]] = False
+    occasional = np.flatnonzero(score.notes["passes"])  # It is no omission to leave these out on the other passes.
+    missed[occasional[visits.occurrences(quarters[occasional])[0]]] = False
     order = np.argsort(quarters, kind="stable")
     starts, ends = np.sort([passage[:2] for passage in visits.passages], axis=0).T
     spans = []

@@ -77,7 +77,12 @@ def _noteheads(result: Result, scores: Sequence[Score]) -> Noteheads:
         measures.update((slash.id, slash.measure_index) for slash in score.slashes)
         measures.update((chord.id, chord.measure_index) for chord in score.chords if chord.id)
     aligned = aligned_measure_index(result, scores[0]).tolist()
-    return {note_id: Notehead(number, aligned[index]) for number, (note_id, index) in enumerate(measures.items())}
+    heads = {note_id: Notehead(number, aligned[index]) for number, (note_id, index) in enumerate(measures.items())}
+    for (
+        score
+    ) in scores:  # A tremolo's strokes, and the notes of a repeated bar, light the notehead that stands for them.
+        heads |= {made: heads[drawn] for made, drawn in score.drawn_as.items() if made in heads and drawn in heads}
+    return heads
 
 
 def _sheet(result: SourcedResult, scores: Sequence[Score], noteheads: Noteheads) -> tuple[Sheet, str]:
