@@ -149,6 +149,7 @@ def test_a_stretch_of_slash_notation(tmp_path):
     stop = slash_style('type="stop"')
     score = read(tmp_path, musicxml(f"{beats}{REST} / D4*3 +F4*3 E4*1 / {rhythm} D4*3 +F4*3 E4*1 / {stop} C4"))
     assert sounds(score) == [(12, 4, 60)]
+    assert score.remarks == ("3 notes under slash notation left out", "10 slash marks with no chord symbols to play")
     assert strokes(score) == [*((beat, 1, False) for beat in range(8)), (8, 3, True), (11, 1, True)]
 
 

@@ -137,7 +137,16 @@ def test_info_shows_the_remarks(tmp_path, capsys):
     assert "Remarks   2 cue notes left out" in capsys.readouterr().out
 
 
-def test_a_part_that_does_not_declare_its_staves_is_engraved_on_two(tmp_path):
-    svg = engraved(tmp_path, musicxml(on_two_staves("C5", "C3")))
+@pytest.mark.parametrize(
+    "music",
+    [
+        on_two_staves("C5", "C3"),
+        note("C5", 4, "<voice>1</voice>") + BACK + note("A2", 4, "<voice>2</voice>"),
+        note("C5", 2) + note("A2", 2),
+    ],
+    ids=["staves", "voices", "neither"],
+)
+def test_a_part_that_does_not_declare_its_staves_is_engraved_on_two(tmp_path, music):
+    svg = engraved(tmp_path, musicxml(music))
     assert svg.count('class="staff"') == 2
     assert "ledgerLines" not in svg

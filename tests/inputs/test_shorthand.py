@@ -126,6 +126,12 @@ def test_repeated_beats_and_bars(tmp_path, text, expected):
     assert_all_can_be_lit(tmp_path, text, score)
 
 
+def test_an_mei_bar_is_repeated_with_all_its_layers(tmp_path):
+    section = mei_measure(f'{G4}</layer><layer n="2">{C4}') + mei_measure("<mRpt/>") + mei_measure(D4)
+    score = read(tmp_path, mei(section))
+    assert (pitches(score), score.note_ids) == ([60, 67, 60, 67, 62], ("note2", "note1", "head1", "note3", "note4"))
+
+
 def test_a_bar_is_repeated_on_its_own_staff_only(tmp_path):
     def bar(upper, lower):
         return f"{note(upper, 4, '<staff>1</staff>')}<backup><duration>4</duration></backup>{note(lower, 4, '<staff>2</staff>')}"  # noqa: E501

@@ -183,7 +183,7 @@ def _pieces(bar: Bar, whole: Measure) -> list[tuple[Measure, Signs]]:
 
 
 def _movements(bars: Sequence[Bar], measures: Sequence[Measure]) -> dict[int, str]:
-    """A movement starts after a final barline, where the numbering starts again or a numbered heading stands."""
+    """It takes two of these to start one: a final barline before, numbers that start again, and a numbered heading."""
     starts, counted, awaits_return = [0], 0, False
     for index, (before, bar) in enumerate(pairwise(bars), 1):
         counted = _count(measures[index - 1].number, counted)
@@ -191,8 +191,9 @@ def _movements(bars: Sequence[Bar], measures: Sequence[Measure]) -> dict[int, st
         restarts = _count(measures[index].number, counted) <= min(1, counted - 1)
         headed = any(map(_HEADING.match, bar.words))
         closed = before.signs.closes_section or before.signs.closes_repeat
-        inner = any(map(_INNER_SECTION.match, bar.words)) or (awaits_return and _returns(bars, index))
-        if closed + restarts + headed >= 2 and not inner:
+        if closed + restarts + headed < 2 or any(map(_INNER_SECTION.match, bar.words)):
+            continue
+        if not (awaits_return and _returns(bars, index)):
             starts.append(index)
             awaits_return = False
     return {start: _title(bars[start]) or f"Movement {n}" for n, start in enumerate(starts, 1) if len(starts) > 1}

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import groupby
 
 import numpy as np
 
@@ -83,6 +84,8 @@ class Draft:
         for head in continued:
             tied[int(note_of[head])].append((ids[head], float(offsets[head])))
         notes = heads[struck][list(NOTE.names or ())].astype(NOTE)
+        slashes = _slashes(heads, np.flatnonzero(starts_chain & ~is_note), ids)
+        self.remarks["slash mark{s} with no chord symbols to play"] += 0 if self.chart.chords else len(slashes)
         return Score(
             self.name,
             notes,
@@ -98,7 +101,7 @@ class Draft:
             drawn_as=self.ids.drawn_as,
             chords=self.chart.placed_chords(layout, form, notes),
             chord_parts=frozenset(chord.part for chord in self.chart.chords),
-            slashes=_slashes(heads, np.flatnonzero(starts_chain & ~is_note), ids),
+            slashes=slashes,
             movements=layout.movements,
             remarks=self.remarks.phrases(),
         )
@@ -119,9 +122,8 @@ class Draft:
             quarter_seconds = 60 / per_minute[np.searchsorted(starts, heads["quarter"], side="right") - 1]
             bar_starts = np.array([measure.quarter for measure in self.layout.whole])[bar_indices]
             strokes, sources = written_out(heads, quarter_seconds, self.remarks, self.name)
-            for place, source in enumerate(sources.tolist()):
-                first, number = self.head_ids[source], place - int(np.searchsorted(sources, source)) + 2
-                self.head_ids.append(self.ids.claim_undrawn(f"{first}s{number}", first))
+            for first, same in groupby([self.head_ids[source] for source in sources.tolist()]):
+                self.head_ids += [self.ids.claim_undrawn(f"{first}s{n}", first) for n, _ in enumerate(same, 2)]
             origins = np.r_[np.arange(len(heads)), sources]
             heads, unplayed = np.concatenate([heads, strokes]), unplayed[origins]
             offsets = np.maximum(heads["quarter"] - bar_starts[origins], 0)

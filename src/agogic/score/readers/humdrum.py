@@ -10,6 +10,7 @@ from agogic.score.model import Score
 from agogic.score.readers.draft import UNREADABLE_NOTES
 from agogic.score.readers.heads import Remarks
 from agogic.score.readers.humdrum_chords import from_harte, from_mxhm
+from agogic.score.readers.humdrum_converter import humdrum_as_mei
 from agogic.score.readers.isolation import isolated
 from agogic.score.readers.markup import parse_xml
 from agogic.score.readers.mei import read_mei
@@ -27,7 +28,7 @@ def read_humdrum(text: str, name: str, number: int | None) -> tuple[Score, ET.El
         raise InputError(f"{name}: this Humdrum file has no **kern spine")
     check_note_count(name, len(re.findall(r"\d\.*[A-Ga-g]", text)))
     remarks = Remarks()
-    mei = isolated(_convert_humdrum, "".join(f"{line}\n" for line in _plain_lines(text, name, remarks)), name=name)
+    mei = isolated(humdrum_as_mei, "".join(f"{line}\n" for line in _plain_lines(text, name, remarks)), name=name)
     if not mei:
         raise InputError(f"{name}: not valid Humdrum")
     root = parse_xml(mei.encode(), name)
@@ -35,8 +36,8 @@ def read_humdrum(text: str, name: str, number: int | None) -> tuple[Score, ET.El
     for definition in root.iterfind(".//scoreDef[@midi.bpm]"):
         if definition.get("midi.bpm") in INVENTED_TEMPI - written:
             del definition.attrib["midi.bpm"]
-        else:
-            remarks["tempo guessed from its words"] = int(not written)
+        elif not written and not re.search(r"!!!OMD.*=\s*\d", text):
+            remarks["tempo{s} guessed from a heading"] += 1
     return read_mei(root, name, number, remarks), root
 
 
@@ -100,12 +101,3 @@ def _plain_token(token: str, spine: str, remarks: Remarks) -> str:
     if spine == "**kern" and not re.search("[A-Ga-gRr]", token):
         remarks[UNREADABLE_NOTES] += 1
     return CHORD_SPINES[spine](token) if spine in CHORD_SPINES else token
-
-
-def _convert_humdrum(text: str) -> str:
-    import verovio
-
-    toolkit = verovio.toolkit()
-    toolkit.setInputFrom("humdrum")
-    toolkit.setOptions({"breaks": "none", "expandNever": True, "xmlIdSeed": 1})
-    return toolkit.getMEI() if toolkit.loadData(text) else ""

@@ -89,14 +89,20 @@ class Staff:
     played: dict[tuple[int, int], tuple[list[Notehead], float]] = field(default_factory=dict)  # By measure and layer.
     repeats: dict[int, tuple[int, int]] = field(default_factory=dict)  # Measures back, and the last that a sign spans.
     last_duration: str = "4"
+    _layers: set[int] = field(default_factory=set)
     _last_octaves: dict[int, str] = field(default_factory=dict)  # By layer.
 
     def read(self, layers: list[tuple[ET.Element, bool]], context: Context) -> tuple[list[Notehead], float]:
         """One measure's noteheads, and its length in quarters. Each layer comes with whether it is counted."""
         heads, length = [], 0.0
         keys: list[tuple[float, ET.Element]] = []
-        for place, (element, counted) in enumerate(layers, 1):
-            number = int(text) % 256 if (text := element.get("n", "")).isdecimal() else place % 256
+        numbered = [(_layer_number(layer, place), layer, counted) for place, (layer, counted) in enumerate(layers, 1)]
+        # A repeat sign in one layer also stands for those that its measure leaves out.
+        absent = sorted(self._layers - {number for number, _, _ in numbered}) if len(layers) == 1 else []
+        for number, element, counted in (*numbered, *((number, ET.Element("layer"), False) for number in absent)):
+            if number in absent:
+                self.repeats[number] = self.repeats.get(numbered[0][0], (0, -1))
+            self._layers.add(number)
             layer = _Layer(self, context, number, counted, keys)
             layer.read(element)
             self.played[context.bar_index, number] = (layer.heads, layer.position)
@@ -267,7 +273,12 @@ class _Layer:
 
     def _again(self, head: Notehead, offset_quarters: float) -> Notehead:
         written = head.echoes or head
-        return replace(head, measure_index=self.context.bar_index, offset_quarters=offset_quarters, echoes=written)
+        index, counted = self.context.bar_index, head.counted and self.counted
+        return replace(head, measure_index=index, offset_quarters=offset_quarters, echoes=written, counted=counted)
+
+
+def _layer_number(layer: ET.Element, place: int) -> int:
+    return int(hint(layer.get("n"), place)) % 256
 
 
 def _tremolo(event: ET.Element, sign: ET.Element | None, written_quarters: float, scale: float) -> Tremolo:

@@ -176,6 +176,7 @@ class _PartReader:
             style = None
         head_id = "" if is_rest else self._name(note, is_small)
         if style and not style.rhythmic:
+            draft.remarks["note{s} under slash notation left out"] += not is_rest
             self._slash_beats(note, 0.0 if in_chord else length, style, staff)
         elif is_rest:
             draft.remarks[UNREADABLE_NOTES] += find("rest") is None

@@ -83,18 +83,21 @@ class SmallNotes:
         software = " ".join(element.text or "" for element in root.iterfind("identification/encoding/software"))
         version = re.search(r"MuseScore (\d{1,3})\.(\d{1,3})", software)
         self._version = (int(version[1]), int(version[2])) if version else (4, 0)
+        self._resting: dict[tuple[ET.Element, str | None], bool] = {}  # By measure and staff.
 
     def sounds(self, cue: ET.Element, measure: ET.Element) -> bool:
         # From 3.6 on, a cue is also muted. If it is hidden as well, it only anchors a line or a slur.
         if self._version >= ((3, 6) if cue.get("print-object") == "no" else (4, 0)):
             return False
-        full_sized = [
-            note
-            for note in measure.findall("note")
-            if note.find("cue") is None and note.findtext("staff") == cue.findtext("staff")
-        ]
-        rests = [note for note in full_sized if note.find("rest") is not None]
-        # The player of a real cue is shown a whole measure's rest.
-        return len(rests) < len(full_sized) or not any(
-            rest.get("print-object") != "no" and rest.findtext("type", "whole") == "whole" for rest in rests
-        )
+        key = (measure, cue.findtext("staff"))
+        if key not in self._resting:
+            self._resting[key] = _rests_throughout(*key)
+        return not self._resting[key]
+
+
+def _rests_throughout(measure: ET.Element, staff: str | None) -> bool:
+    """The player of a real cue is shown a whole measure's rest, and no notes of full size."""
+    own = [note for note in measure.findall("note") if note.find("cue") is None and note.findtext("staff") == staff]
+    return all(note.find("rest") is not None for note in own) and any(
+        rest.get("print-object") != "no" and rest.findtext("type", "whole") == "whole" for rest in own
+    )
