@@ -106,7 +106,9 @@ def test_a_da_capo_returns_to_the_start_of_its_movement(tmp_path):
 
 def test_info_lists_the_movements(tmp_path, capsys):
     assert main(["info", str(written(tmp_path, numbered("1 2 1 2", 'C4 / C4 |] / "II. Largo" C4 / C4')))]) == 0
-    assert "Movements Movement 1: measures 1 to 2\n          II. Largo: measures 1 to 2" in capsys.readouterr().out
+    printed = capsys.readouterr().out
+    assert "Movements Movement 1: measures 1 to 2\n          II. Largo: measures 1 to 2\n" in printed
+    assert "Form      1-2\n          1-2\n" in printed
 
 
 @pytest.mark.parametrize(

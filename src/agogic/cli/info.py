@@ -1,6 +1,7 @@
 """agogic info: a score's parts, measures and form, as they are read."""
 
 import argparse
+from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
@@ -31,7 +32,7 @@ def run(arguments: argparse.Namespace) -> int:
 def _facts(score: "Score") -> Iterator[tuple[str, str]]:
     from agogic.result.summary import clock
     from agogic.result.visits import MeasureVisits
-    from agogic.score.timeline import unfold
+    from agogic.score.timeline import passages_of, unfold
 
     measures, timeline = score.measures, unfold(score)
     if score.title:
@@ -47,7 +48,8 @@ def _facts(score: "Score") -> Iterator[tuple[str, str]]:
     yield "Meter", _listing([f"{meter} from measure {next(run).number}" for meter, run in meters])
     slowest, fastest = (f"{pick(tempo for _, tempo in score.tempi):.0f}" for pick in (min, max))
     yield "Tempo", f"{slowest if slowest == fastest else f'{slowest} to {fastest}'} quarters a minute"
-    yield "Form", MeasureVisits(measures, timeline.passages).form
+    for number, order in groupby(score.form.order, lambda index: bisect_right(stops, index)):
+        yield "" if number else "Form", MeasureVisits(measures, passages_of(score, list(order))).form
     if choices := list(_choices(score)):
         yield "Choices", "; ".join(choices)
     yield "Notes", f"{len(score.notes):,} written, {len(timeline.note_index):,} played in that form"
