@@ -215,6 +215,7 @@ def test_midi_lyrics_go_to_the_part_that_sings_them(tmp_path):
         ("K:C\nC4|\n%%begintext\nA good dance\n\n%%endtext\nD4|", [(0, 4, 60), (4, 4, 62)]),
         ("%%MIDI transpose -12\nK:C\nC4|\n%%MIDI rtranspose 2\nC4|", [(0, 4, 48), (4, 4, 50)]),
         ("%%MIDI transpose -12\nK:C clef=treble-8\nC4|", [(0, 4, 48)]),
+        ('K:C\nC4|"%"D4| "A"% E4', [(0, 4, 60), (4, 4, 62)]),
         ("K:C clef=perc\nC4|", [(0, 4, -1)]),
         ("U:W=!/!\nK:C\nWC|", [(0, 0.5, 60), (0.5, 0.5, 60)]),
     ],

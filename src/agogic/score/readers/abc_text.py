@@ -90,4 +90,5 @@ def _joined(lines: Iterator[tuple[int, str]]) -> Lines:
 
 
 def without_comment(line: str) -> str:
-    return re.split(r"(?<!\\)%", line, maxsplit=1)[0].strip()
+    """Charts write "%" for the same chord again, though the standard would have it open a comment."""
+    return re.split(r'(?<![\\"])%|(?<=")%(?!")', line, maxsplit=1)[0].strip()
