@@ -24,14 +24,14 @@ SETS = ("maps", "pop")
 SLIDES = {"hmm": (87.8, 72.4), "mcrf": (94.9, 87.9), "smcrf": (97.8, 93.9), "htcrf": (99.3, 99.2)}
 REPRESENTATIONS = ("chroma", "semigram", "spectrogram")
 MAPPINGS = ("heuristic", "mapping-md", "mapping-ml")
-MAPPING_METHODS = ("mcrf", "htcrf")
+MAPPING_METHODS = ("mcrf", "smcrf", "htcrf")
 LONGEST_UNPRUNED_CELLS = 12_000_000  # Frames by concurrencies; without pruning, htcrf takes 1 GB for this many.
 SAME_COST = 0.01  # Frame costs are single precision.
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    add_common_arguments(parser, "joder", (*SLIDES, "auto"), ("table", "mappings", "pruning"))
+    add_common_arguments(parser, "joder", (*SLIDES, "auto"), ("table", "ties", "mappings", "pruning"))
     options = parser.parse_args()
     sets = {name: read_manifest(options.folder / name / "manifest.csv") for name in SETS}
     # As in the slides, a third is for learning. The default weights were tuned on the same third.
@@ -50,6 +50,13 @@ def main() -> None:
             met = None if not slides or None in every else bool(np.all(np.array(every) >= slides))
             rows.append([method, *map(_pair, (every, rest, slides or [None])), met])
         print_table("Onsets within 300 ms, %, maps / pop", ["method", "all", "held out", "slides", "met"], rows)
+
+    if "ties" in options.tables:
+        rows = []
+        for ties in ("written", "any"):
+            rate = partial(_rate, options, f"hmm/ties-{ties}", 300, method="hmm", settings={"ties": ties})
+            rows.append([ties, _pair([kept.figure("hmm", f"{n} ties={ties}", partial(rate, sets[n])) for n in SETS])])
+        print_table("Onsets within 300 ms by hmm, %, maps / pop", ["ties", "all"], rows)
 
     if "mappings" in options.tables:
         rows = []

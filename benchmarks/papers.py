@@ -19,7 +19,7 @@ def add_common_arguments(
 ) -> None:
     parser.add_argument("folder", type=Path, help="holds SET/manifest.csv for each set")
     parser.add_argument("--tables", nargs="+", choices=tables, default=tables)
-    parser.add_argument("--methods", nargs="+", choices=methods, default=methods, help="others show only kept figures")
+    parser.add_argument("--methods", nargs="+", choices=methods, default=methods, help="the only ones to measure")
     parser.add_argument("--again", action="store_true", help="first forget what is kept of these methods")
     parser.add_argument("--work", type=Path, default=Path("build", name), help="(default: %(default)s)")
     parser.add_argument("--jobs", type=int, metavar="N", help="workers (default: one a core)")
