@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from enumeration import all_paths, one_hot
+from enumeration import all_paths, cell_costs, one_hot, paths_in, small_cases
 
 from agogic.methods import ridge
 from agogic.methods.learning import InProcess
@@ -13,9 +13,11 @@ from agogic.papers.enguehard import relaxation
 from agogic.papers.enguehard.alternation import fit_classifier, fit_means
 from agogic.papers.enguehard.learning import learn_loaded
 from agogic.papers.enguehard.problem import Problem
-from agogic.papers.enguehard.settings import Settings
+from agogic.papers.enguehard.settings import RELAXATIONS, Settings
+from agogic.search.band import mixed_templates
+from agogic.search.simplex import pairwise_steps
+from agogic.search.smoothed import smoothed_path
 
-DIRECTIONS = {"fw": relaxation.frank_wolfe_direction, "gcg": relaxation.generalised_direction}
 CHORDS = np.array([[0, 0, 0], [1, 0, 0], [1, 1, 0], [1, 1, 1], [0, 0, 1]])  # Unequal sizes.
 
 
@@ -25,7 +27,7 @@ def tiny(seed, **settings):
     for frames, events in (8, 4), (6, 3):
         concurrencies = SimpleNamespace(counts=CHORDS[random.permutation(5)[:events]])
         stretched = np.linspace(0, frames, events + 1)
-        problems.append(Problem("tiny", random.normal(size=(frames, 3)), concurrencies, stretched, None))
+        problems.append(Problem("tiny", random.normal(size=(frames, 3)), concurrencies, stretched, None, 0.08))
     corpus = InProcess([lambda rate_hz, problem=problem: problem for problem in problems])
     corpus.load(0, lambda problem: problem)
     corpus.map(Problem.restart, settings, np.arange(3))
@@ -33,7 +35,15 @@ def tiny(seed, **settings):
 
 
 def y_of(problem):
-    return sum(share * one_hot(path) for share, path in zip(problem.shares, problem.paths, strict=True))
+    if problem.boundaries.dtype.kind == "i":
+        return one_hot(problem.boundaries)
+    return dense_y(problem.band, problem.optimiser.mixture.shares)
+
+
+def dense_y(band, shares):
+    placed = np.zeros((band.first[-1] + 1, len(band.first)))
+    placed[band.frames(), np.repeat(np.arange(len(band.first)), band.widths)] = shares
+    return -np.diff(np.cumsum(placed, axis=0))[:-1]
 
 
 def paths_of(problem):
@@ -61,7 +71,7 @@ def dense_g(problems, ys):
 
 def descended(seed, method="fw", steps=4, **settings):
     corpus, problems, settings = tiny(seed, **settings)
-    return corpus, problems, list(islice(relaxation.descend(corpus, DIRECTIONS[method], settings), steps))
+    return corpus, problems, list(islice(relaxation.descend(corpus, method, settings), steps))
 
 
 def test_ridge_equals_the_explicit_and_the_dense_objective():
@@ -85,19 +95,19 @@ def test_the_three_forms_of_the_global_prior_agree():
     distances = np.abs(np.arange(4) - one_hot(problem.expected).argmax(axis=1)[:, None])
     for path in paths_of(problem):
         problem.take(path)
-        assert problem.mean_priors() == dense_priors(problem, one_hot(path)) == np.vdot(one_hot(path), distances)
+        assert problem.priors() == dense_priors(problem, one_hot(path)) == np.vdot(one_hot(path), distances)
 
 
 @pytest.mark.parametrize(("encoding", "entry"), [("ones", 1), ("l1", 1 / 3), ("l2", 3**-0.5)])
 def test_encodings(encoding, entry):
-    problem = Problem("", np.ones((4, 3)), SimpleNamespace(counts=2 * CHORDS[[0, 3]]), np.array([0, 2, 4]), None)
+    problem = Problem("", np.ones((4, 3)), SimpleNamespace(counts=2 * CHORDS[[0, 3]]), np.array([0, 2, 4]), None, 0.08)
     problem.restart(Settings(encoding=encoding), np.arange(3))
     assert problem.templates == pytest.approx(np.array([[0, 0, 0, 1], [entry, entry, entry, 0]]))
 
 
 @pytest.mark.parametrize(("weighting", "durations"), [(0, [6, 8, 10]), (1, [4, 8, 12]), (2, [3, 7, 14])])
 def test_only_the_middle_weighting_keeps_a_stretched_rhythm(weighting, durations):
-    problem = Problem("", np.ones((26, 3)), SimpleNamespace(counts=CHORDS), np.cumsum([0, 1, 2, 4, 6, 1.0]), None)
+    problem = Problem("", np.ones((26, 3)), SimpleNamespace(counts=CHORDS), np.cumsum([0, 1, 2, 4, 6, 1.0]), None, 0.08)
     problem.restart(Settings(weighting=weighting), np.arange(3))
     problem.local_weights[[0, -1]] = 1e6
     assert np.diff(problem.with_priors(np.zeros(problem.band.size)).boundaries)[1:-1].tolist() == durations
@@ -131,7 +141,7 @@ def test_roundings_are_exact(seed, rounding):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_frank_wolfe_has_the_dense_objective_and_its_steepest_direction(seed):
-    _, problems, steps = descended(seed)
+    _, problems, steps = descended(seed, step="exact")
     ys = list(map(y_of, problems))
     assert steps[-1].objective == pytest.approx(dense_g(problems, ys))
 
@@ -141,30 +151,74 @@ def test_frank_wolfe_has_the_dense_objective_and_its_steepest_direction(seed):
         return (dense_g(problems, ahead) - dense_g(problems, behind)) / 2e-5
 
     steepest = sum(min(slope(index, path) for path in paths_of(problem)) for index, problem in enumerate(problems))
-    assert steps[-1].duality_gap == pytest.approx(-steepest, rel=1e-6)
+    surveys = [problem.optimiser.survey(steps[-1].model.predict(problem.features)) for problem in problems]
+    assert np.mean([objective - bound for objective, bound in surveys]) == pytest.approx(-steepest, rel=1e-6)
 
 
-@pytest.mark.parametrize(("seed", "method"), list(product(range(3), DIRECTIONS)))
+@pytest.mark.parametrize(("seed", "method"), list(product(range(3), RELAXATIONS)))
 def test_the_exact_step_beats_a_grid(seed, method):
-    _, problems, _ = descended(seed, method, 2)
-    starts, ends = list(map(y_of, problems)), [one_hot(problem.aim) for problem in problems]
+    _, problems, _ = descended(seed, method, 2, step="exact")
+    starts, ends = list(map(y_of, problems)), [one_hot(problem.optimiser.aim) for problem in problems]
 
     def objective(step):
         ys = [(1 - step) * start + step * end for start, end in zip(starts, ends, strict=True)]
-        priors = (1 - step) * sum(map(Problem.mean_priors, problems)) + step * sum(map(dense_priors, problems, ends))
-        return dense_g(problems, ys) if method == "fw" else dense_f(problems, ys) + priors / 2
+        if method == "fw":
+            return dense_g(problems, ys)
+        priors = sum(problem.optimiser.mean_priors for problem in problems)
+        return dense_f(problems, ys) + ((1 - step) * priors + step * sum(map(dense_priors, problems, ends))) / 2
 
-    assert descended(seed, method, 3)[2][-1].objective <= min(map(objective, np.linspace(0, 1, 41))) + 1e-12
+    assert (
+        descended(seed, method, 3, step="exact")[2][-1].objective <= min(map(objective, np.linspace(0, 1, 41))) + 1e-12
+    )
 
 
-@pytest.mark.parametrize(("method", "step"), list(product(DIRECTIONS, ["exact", "universal"])))
+@pytest.mark.parametrize(("method", "step"), list(product(RELAXATIONS, ["fast", "exact", "universal"])))
 def test_the_gap_closes_and_bounds_the_optimum(method, step):
-    _, problems, steps = descended(1, method, 300, step=step)
+    _, problems, steps = descended(1, method, 300, step=step, tolerance=0.001)
     least = min(dense_g(problems, list(map(one_hot, paths))) for paths in product(*map(paths_of, problems)))
     gaps = np.array([step.duality_gap for step in steps])
     assert gaps.min() >= -1e-12
     assert gaps.min() < 0.02 * gaps[0]
     assert max(step.objective - step.duality_gap for step in steps) <= least + 1e-9
+
+
+@pytest.mark.parametrize(("seed", "method"), list(product(range(3), RELAXATIONS)))
+def test_the_fast_steps_solve_the_same_problem_as_the_plain_ones(seed, method):
+    _, problems, (*_, fast) = descended(seed, method, 2000, tolerance=1e-3)
+    _, _, (*_, plain) = descended(seed, method, 200, step="exact", tolerance=1e-3)
+    assert fast.is_final
+    assert max(step.objective - step.duality_gap for step in (fast, plain)) <= min(fast.objective, plain.objective)
+    ys = list(map(y_of, problems))
+    assert min(y.min() for y in ys) > -1e-12
+    if method == "fw":
+        assert fast.objective == pytest.approx(dense_g(problems, ys))
+        return
+    priors = 0
+    for problem, y in zip(problems, ys, strict=True):
+        paths, shares = problem.band.frames()[problem.optimiser.cells], problem.optimiser.path_shares
+        assert np.tensordot(shares, list(map(one_hot, paths)), 1) == pytest.approx(y)
+        priors += shares @ [dense_priors(problem, one_hot(path)) for path in paths]
+    assert fast.objective == pytest.approx(dense_f(problems, ys) + priors / 2)
+
+
+def test_a_smoothed_path_is_the_gradient_of_its_cost_and_sharpens_to_the_cheapest():
+    for random, band, frame_costs in small_cases(30):
+        costs, nudge = cell_costs(band, frame_costs), 1e-6 * random.normal(size=band.size)
+        shares = smoothed_path(band, costs).shares
+        rise = smoothed_path(band, costs + nudge).cost - smoothed_path(band, costs - nudge).cost
+        assert rise == pytest.approx(2 * shares @ nudge, abs=1e-11)
+        templates = random.random((frame_costs.shape[1], 2))
+        assert mixed_templates(band, shares, templates) == pytest.approx(dense_y(band, shares) @ templates)
+        least = min(np.vdot(one_hot(path), frame_costs) for path in paths_in(band))
+        assert smoothed_path(band, 1e6 * costs).shares @ costs == pytest.approx(least, abs=1e-4)
+
+
+def test_pairwise_steps_find_the_nearest_point_of_a_hull():
+    corners, goal = np.array([[0.0, 0], [2, 0], [0, 2], [0, 2]]), np.array([2.0, 1])
+    shares = np.array([1.0, 0, 0, 0])
+    pairwise_steps(shares, -2 * corners @ goal, corners @ corners.T, 50)
+    assert shares @ corners == pytest.approx([1.5, 0.5])
+    assert shares[0] == 0
 
 
 @pytest.mark.parametrize(("seed", "method"), list(product(range(5), ["alt", "viterbi", "fw"])))
@@ -181,5 +235,5 @@ def test_clscore_is_one_round_of_alt_and_is_clgt_given_the_score(monkeypatch):
     results = []
     for method in "clscore", "alt", "clgt":
         corpus, problems, settings = tiny(3, iterations=1 if method == "alt" else 30, nu=0.05)
-        results.append((learn_loaded(corpus, method, settings).history, [one.paths.tolist() for one in problems]))
+        results.append((learn_loaded(corpus, method, settings).history, [one.boundaries.tolist() for one in problems]))
     assert results[0] == results[1] == results[2]

@@ -1,6 +1,7 @@
 """The two papers' methods, from sound to onsets."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -34,13 +35,13 @@ def aligned(method, score=None, *, playing=None, **request):
 def test_one_pair_is_aligned_better_than_by_the_score(method):
     error, unaligned = (mean_error_seconds(*aligned(name, tune(24))) for name in (method, "score"))
     assert unaligned > 0.15
-    assert error < (0.025 if method in JODER else unaligned if method in ("cpd", "fw") else 0.1)
+    assert error < (0.025 if method in JODER else unaligned if method == "cpd" else 0.1)
 
 
 @pytest.mark.parametrize("method", [method for method in LEARNERS if method != "auto"])
 def test_a_saved_model_aligns_a_new_tune_and_can_be_drawn(method, tmp_path):
     corpus = InProcess(sources(4))
-    learnt = learner(method).learn(corpus, Request(method, settings={"iterations": 8}))
+    learnt = learner(method).learn(corpus, Request(method, settings={"iterations": 8} if "mapping" in method else {}))
     learnt.model.save(tmp_path / "model.npz")
     most = 0.025 if LEARNERS[method] == "papers.joder" else 0.1
     assert mean_error_seconds(*aligned(learnt.model.aligner, model=tmp_path / "model.npz")) < most
@@ -56,6 +57,43 @@ def test_tuning_picks_the_least_loss():
     learnt = learner("clscore").learn(corpus, Request("clscore", settings=tuning.settings))
     assert learnt.history[-1].onset_loss_seconds == tuning.onset_loss_seconds.min() < tuning.onset_loss_seconds.max()
     assert f"{tuning.onset_loss_seconds.min():.3f}".encode() in tuning_figure(tuning, ".svg")
+
+
+def test_tuning_holds_a_weight_that_is_given():
+    tuning = learner("clscore").tune(InProcess(sources(1)), Request("clscore", settings={"mu": "0.5"}))
+    assert tuning.mus == (0.5,)
+    assert tuning.settings["mu"] == 0.5
+    assert tuning_figure(tuning, ".svg")
+
+
+@pytest.mark.parametrize("method", ["fw", "gcg"])
+def test_a_relaxation_converges_at_its_defaults_where_the_plain_steps_say_that_they_have_not(method):
+    corpus = InProcess(sources(2))
+    fast = learner(method).learn(corpus, Request(method))
+    last = fast.history[-2]
+    assert 0 <= last.duality_gap <= 0.01 * last.objective
+    assert fast.remarks == ()
+    plain = learner(method).learn(corpus, Request(method, settings={"step": "exact", "iterations": last.iteration}))
+    share = plain.history[-2].duality_gap / plain.history[-2].objective
+    assert share > 0.02
+    assert plain.remarks == (
+        f"{method} stopped at iterations={last.iteration} before it converged: "
+        f"its duality gap was still {100 * share:.3g} % of the objective, not 1 %",
+    )
+
+
+@pytest.mark.parametrize("method", ["alt", "viterbi"])
+def test_an_alternation_says_when_it_stops_short(method):
+    learn = partial(learner(method).learn, InProcess(sources(2)))
+    assert "still changing" in learn(Request(method, settings={"iterations": 1})).remarks[0]
+    assert learn(Request(method)).remarks == ()
+
+
+def test_a_model_keeps_its_frame_settings(tmp_path):
+    settings = {"features": "mfcc", "bands": 60, "hop_ms": 40, "window_samples": 512, "nu": 20}
+    learner("clgt").learn(InProcess(sources(4)), Request("clgt", settings=settings)).model.save(tmp_path / "model.npz")
+    assert len(load_model(tmp_path / "model.npz").arrays["weights"]) == 30
+    assert mean_error_seconds(*aligned("clgt", model=tmp_path / "model.npz")) < 0.03
 
 
 @pytest.mark.parametrize("name", ["alt", "viterbi", "mapping-md"])
@@ -135,7 +173,12 @@ def test_too_short_a_recording_is_named(method):
         ("clgt", {}, "needs a model"),
         ("hmm", {"model": SAMPLES / "alt-1.npz"}, "learnt by alt, so hmm cannot apply it"),
         ("viterbi", {"model": SAMPLES / "alt-1.npz"}, "cannot apply it; use alt"),
-        ("alt", {"model": SAMPLES / "alt-1.npz", "settings": {"encoding": "l1"}}, "another encoding"),
+        ("alt", {"model": SAMPLES / "alt-1.npz", "settings": {"encoding": "l1"}}, "with encoding=ones"),
+        ("alt", {"model": SAMPLES / "alt-1.npz", "settings": {"hop_ms": 40}}, "learnt with hop_ms=80"),
+        ("clgt", {"model": SAMPLES / "alt-1.npz"}, "learnt by alt, so clgt cannot apply it; use alt"),
+        ("fw", {"model": SAMPLES / "alt-1.npz"}, "learnt by alt, so fw cannot apply it; use alt"),
+        ("alt", {"settings": {"bands": 500}}, "from 8 to 120"),
+        ("alt", {"settings": {"hop_ms": 0}}, "from 10 to 500"),
         ("hmm", {"model": SAMPLES / "mapping-md-1.npz", "settings": {"power": 2}}, "learnt with power=1"),
         ("alt", {"model": Path(__file__)}, "not a model"),
         ("alt", {"model": SAMPLES / "absent.npz"}, "absent.npz: "),
@@ -151,7 +194,7 @@ def test_refusals(method, request_, message):
     [
         ({"weights": np.array([{}])}, "not a model"),
         ({"weights": np.ones((2, 2))}, "damaged model"),
-        ({"agogic_model": '{"version": 2}'}, "later agogic"),
+        ({"agogic_model": '{"version": 3}'}, "later agogic"),
         ({"agogic_model": "[]"}, "not a model"),
     ],
 )
@@ -190,6 +233,8 @@ def test_hmm_gives_repeated_notes_their_written_rhythm():
     score.notes["length_quarters"][0] = 4
     timing, pair = aligned("hmm", score)
     assert timing.onset_seconds[2:5] == pytest.approx(pair.truth.seconds[2:5], abs=0.08)
+    timing, pair = aligned("hmm", score, settings={"ties": "any"})
+    assert timing.onset_seconds[2:5] != pytest.approx(pair.truth.seconds[2:5], abs=0.08)
 
 
 def test_a_long_last_bar_is_not_taken_for_a_repeat():

@@ -93,6 +93,7 @@ class Learnt:
     model: "Model"
     history: tuple[Round, ...]
     timing: "Callable[[Any], Timing]"  # A step: `corpus.map(learnt.timing)` gives each pair's final alignment.
+    remarks: tuple[str, ...] = ()  # What the user should be told, such as that learning stopped short.
 
 
 @dataclass(frozen=True, eq=False)

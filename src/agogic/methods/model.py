@@ -15,7 +15,7 @@ from agogic.files.writing import atomic_write
 from agogic.methods import LEARNERS, MODULES
 from agogic.methods.base import Request
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # Version 1 lacks some settings, whose defaults are the values that it was learnt with.
 MAX_UNPACKED_BYTES = 256 << 20
 _HEADER = "agogic_model"  # The entry that holds the version, method and settings, as JSON text.
 
@@ -33,9 +33,8 @@ class Model:
         return "htcrf" if LEARNERS[self.method] == "papers.joder" else self.method
 
     def check_suits(self, method: str) -> None:
-        """Refuse a method that cannot apply this model."""
-        is_generative = {self.method == "viterbi", method == "viterbi"}
-        if MODULES[method] != LEARNERS[self.method] or method in ("score", "cpd") or len(is_generative) > 1:
+        """Refuse a method that cannot apply this model, or under whose name another's work would be reported."""
+        if method != self.method and not MODULES[method] == LEARNERS[self.method] == "papers.joder":
             raise InputError(f"{self.name}: learnt by {self.method}, so {method} cannot apply it; use {self.aligner}")
 
     def array(self, name: str, *shape: int | None) -> np.ndarray:

@@ -1,7 +1,7 @@
 """A method's settings: a frozen dataclass with defaults, filled from what the user typed."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import fields
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
@@ -18,6 +18,13 @@ def read_settings(kind: type[Settings], given: Mapping[str, str | float]) -> Set
     for name in given.keys() - types.keys():
         raise InputError(f"{name}: no such setting; this method has {', '.join(types) or 'none'}")
     return kind(**{name: _converted(name, value, types[name]) for name, value in given.items()})
+
+
+def refuse_unused(given: Mapping[str, str | float], names: Iterable[str], when: str) -> None:
+    """Refuse the first of these settings that the user gave. `when` ends the sentence "has no effect ..."."""
+    for name in names:
+        if name in given:
+            raise InputError(f"{name}={given[name]}: has no effect {when}")
 
 
 def _converted(name: str, value: str | float, kind: Any) -> Any:

@@ -123,3 +123,24 @@ def weighted_sums(first: np.ndarray, offsets: np.ndarray, sums: np.ndarray, weig
                 total += row[cell] * column[cell]
             totals[boundary, feature] = total
     return totals
+
+
+def mixed_templates(band: Band, shares: np.ndarray, templates: np.ndarray) -> np.ndarray:
+    """Frames by features: the mean template at each frame, when the boundaries fall on the cells with these shares."""
+    changes = np.diff(templates.astype(np.float64), axis=0, prepend=0, append=0)
+    mixed = _mixed_changes(band.first, band.offsets, shares, changes)
+    return np.ascontiguousarray(np.cumsum(mixed[:, :-1], axis=1).T)
+
+
+@kernel
+def _mixed_changes(first: np.ndarray, offsets: np.ndarray, shares: np.ndarray, changes: np.ndarray) -> np.ndarray:
+    mixed = np.zeros((changes.shape[1], first[-1] + 1))
+    for boundary in range(len(first)):
+        row = shares[offsets[boundary] : offsets[boundary + 1]]
+        for feature in range(len(mixed)):
+            change = changes[boundary, feature]
+            if change != 0:
+                column = mixed[feature, first[boundary] :]
+                for cell in range(len(row)):
+                    column[cell] += change * row[cell]
+    return mixed

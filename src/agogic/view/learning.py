@@ -83,5 +83,6 @@ def _draw_weights(ax: Axes, model: Model) -> None:
     if "pitches" in model.arrays:
         names = [*map(str, model.arrays["pitches"]), "rest"]
         ticks = range(len(names) - 1, -1, -(len(names) // 20 + 1))
+        is_mfcc = model.settings.get("features") == "mfcc"
         ax.set_xticks(ticks, [names[tick] for tick in ticks])
-        ax.set(xlabel="MIDI pitch", ylabel="Mel band")
+        ax.set(xlabel="MIDI pitch", ylabel="Cepstral coefficient" if is_mfcc else "Mel band")

@@ -16,6 +16,7 @@ class Step(NamedTuple):
     model: Sound
     objective: float
     duality_gap: float | None = None
+    is_final: bool = False  # Whether the optimiser has converged.
 
 
 def alternate(corpus: Corpus, fit: Callable[[Corpus], tuple[Sound, float]]) -> Iterator[Step]:
@@ -24,7 +25,7 @@ def alternate(corpus: Corpus, fit: Callable[[Corpus], tuple[Sound, float]]) -> I
     while True:
         changed, priors = np.sum(corpus.map(_decode, model), axis=0)
         refitted, loss = fit(corpus)
-        yield Step(model, float(loss + priors) / len(corpus))
+        yield Step(model, float(loss + priors) / len(corpus), is_final=not changed)
         if not changed:
             return
         model = refitted
@@ -56,6 +57,6 @@ def _generative_sums(problem: Problem) -> ridge.Sums:
 
 
 def _decode(problem: Problem, model: Sound) -> tuple[bool, float]:
-    earlier = problem.paths
+    earlier = problem.boundaries
     problem.decode(model)
-    return not np.array_equal(earlier, problem.paths), problem.mean_priors()
+    return not np.array_equal(earlier, problem.boundaries), problem.priors()

@@ -9,8 +9,8 @@ from agogic.methods.model import Model
 from agogic.methods.ridge import Classifier
 from agogic.papers.concurrencies import PITCHES
 from agogic.papers.enguehard.learning import learn
-from agogic.papers.enguehard.problem import BANDS, HOP_SECONDS, Sound, problem_of
-from agogic.papers.enguehard.settings import Settings, settings_for
+from agogic.papers.enguehard.problem import Sound, problem_of
+from agogic.papers.enguehard.settings import Settings, settings_to_apply
 from agogic.search.change_points import change_points
 
 LONGEST_SEGMENT_SECONDS = 10.0
@@ -18,30 +18,28 @@ MAX_CHANGE_POINT_CELLS = 200_000_000  # 1.6 GB; about half an hour of piano.
 
 
 def by_change_points(pair: Pair) -> Timing:
-    problem = problem_of(pair)
+    problem = problem_of(pair, Settings())
     problem.restart(Settings(), problem.pitches())
     frames, segments = len(problem.features), len(problem.lengths)
     if frames * segments > MAX_CHANGE_POINT_CELLS:
         raise InputError(f"{problem.name}: too long for cpd, whose memory grows with the square of the length")
-    longest_frames = max(round(LONGEST_SEGMENT_SECONDS / HOP_SECONDS), 2 * int(problem.lengths.max()) + 1)
+    longest_frames = max(round(LONGEST_SEGMENT_SECONDS / problem.hop_seconds), 2 * int(problem.lengths.max()) + 1)
     problem.take(change_points(problem.features, segments, longest_frames).boundaries)
     return problem.timing()
 
 
 def by_model(pair: Pair, model: Model, request: Request) -> Timing:
-    settings = settings_for(model.method, {**model.settings, **request.settings})
-    if settings.encoding != model.settings.get("encoding"):
-        raise InputError(f"{model.name}: learnt with another encoding than {settings.encoding}")
+    settings = settings_to_apply(model, request.settings)
     pitches = model.array("pitches", None).astype(int)
     if not np.isin(pitches, range(PITCHES)).all():
         raise InputError(f"{model.name}: damaged model: its pitches are not MIDI numbers")
-    classes = len(pitches) + 1
+    problem = problem_of(pair, settings)
+    classes, features = len(pitches) + 1, problem.features.shape[1]
     sound: Sound = (
-        model.array("means", classes, BANDS)
+        model.array("means", classes, features)
         if model.method == "viterbi"
-        else Classifier(model.array("weights", BANDS, classes), model.array("bias", classes))
+        else Classifier(model.array("weights", features, classes), model.array("bias", classes))
     )
-    problem = problem_of(pair)
     if len(problem.pitches()) and not np.isin(problem.pitches(), pitches).any():
         raise InputError(f"{model.name}: has learnt none of the pitches of {pair.score.name}")
     problem.restart(settings, pitches)

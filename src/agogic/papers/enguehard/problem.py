@@ -1,27 +1,23 @@
 """One recording's part of Enguehard's problem: features X, templates Phi, the priors and the current alignment Y."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from agogic.audio.recording import Recording
-from agogic.audio.spectra import folded_spectra
 from agogic.methods.base import Timing
 from agogic.methods.learning import Pair
 from agogic.methods.ridge import Classifier
 from agogic.papers import cuts
 from agogic.papers.concurrencies import Concurrencies, concurrencies_of
-from agogic.papers.enguehard.settings import Settings
+from agogic.papers.enguehard.features import features_of
+from agogic.papers.enguehard.settings import Frames, Settings
 from agogic.papers.level import sounding_span_seconds
-from agogic.papers.mel import mel_bank
 from agogic.score.timeline import unfold
-from agogic.search.band import band_around, linear_costs, nearest_path, prefix_sums
+from agogic.search.band import band_around, band_between, linear_costs, nearest_path, prefix_sums
 from agogic.search.convex import Convex, Path, Quadratic, cheapest_path
 
-HOP_SECONDS = 0.08
-WINDOW_SAMPLES = 1024
-BANDS = 40
-HIGHEST_HZ = 4000.0  # Higher bands tell little about pitch.
+SHORTEST_EVENT_FRAMES = 1.1  # Closer cuts are merged, since each event needs a frame.
 LEAST_REACH_SECONDS = 20.0
 EDGE_REST_SECONDS = 2.0  # The score gives the rests at either end no length, so they are held no tighter than this.
 
@@ -35,6 +31,7 @@ class Problem:
     concurrencies: Concurrencies
     stretched: np.ndarray  # The score's boundaries in frames, unrounded.
     labels: cuts.Labels | None
+    hop_seconds: float
 
     def restart(self, settings: Settings, pitches: np.ndarray) -> None:
         """Begin at the stretched score. The classes are these pitches and the rest."""
@@ -42,29 +39,35 @@ class Problem:
         self.settings = settings
         self.templates = _encoded(self.concurrencies.counts, pitches, settings.encoding)
         self.expected = nearest_path(self.stretched, frames)
-        self.band = band_around(self.expected, max(settings.reach * frames, LEAST_REACH_SECONDS / HOP_SECONDS))
+        self.band = band_around(self.expected, max(settings.reach * frames, LEAST_REACH_SECONDS / self.hop_seconds))
         self.lengths = np.maximum(np.diff(self.stretched), 1)
         scales = self.lengths.copy()
-        scales[[0, -1]] = np.maximum(scales[[0, -1]], EDGE_REST_SECONDS / HOP_SECONDS)
+        scales[[0, -1]] = np.maximum(scales[[0, -1]], EDGE_REST_SECONDS / self.hop_seconds)
         self.local_weights = settings.nu / scales**settings.weighting
-        self.aim = self.expected  # The path towards which a relaxation will move next.
+        self.optimiser: Any = None  # A relaxation keeps its mixture of paths here.
         self.take(self.expected)
 
-    def take(self, path: np.ndarray) -> None:
-        # Y is a mixture of paths, which is far smaller than frames by events. Z = Y Phi is kept beside it.
-        self.paths, self.shares, self.targets = path[None], np.ones(1), self.targets_of(path)
+    def keep_near_the_sound(self) -> None:
+        """For a relaxation, whose best mixture would spread the notes evenly over a long silence at either end."""
+        margin_frames = EDGE_REST_SECONDS / self.hop_seconds
+        earliest, latest = self.expected[1] - margin_frames, self.expected[-2] + margin_frames
+        band, frames = self.band, len(self.features)
+        self.band = band_between(np.maximum(band.first, earliest), np.minimum(band.last, latest), frames)
 
-    def move_towards(self, path: np.ndarray, step: float) -> None:
-        self.paths, self.shares = np.r_[self.paths, path[None]], np.r_[(1 - step) * self.shares, step]
-        self.targets += step * (self.targets_of(path) - self.targets)
+    def take(self, path: np.ndarray) -> None:
+        # A relaxation sets these to its mixture's means. The targets are Z = Y Phi.
+        self.boundaries, self.targets = path, self.targets_of(path)
 
     def targets_of(self, path: np.ndarray) -> np.ndarray:
         return np.repeat(self.templates, np.diff(path), axis=0)
 
-    def mean_priors(self) -> float:
-        """mu times the global prior plus nu times the local one, averaged over the paths of Y."""
-        local = np.abs(np.diff(self.paths) - self.lengths) ** self.settings.exponent @ self.local_weights
-        return float(self.shares @ (self.settings.mu * np.abs(self.paths - self.expected).sum(axis=1) + local))
+    def priors_of(self, path: np.ndarray) -> float:
+        """mu times the global prior plus nu times the local one."""
+        local = np.abs(np.diff(path) - self.lengths) ** self.settings.exponent @ self.local_weights
+        return float(self.settings.mu * np.abs(path - self.expected).sum() + local)
+
+    def priors(self) -> float:
+        return self.priors_of(self.boundaries)
 
     def costs_of(self, slopes: np.ndarray, constants: np.ndarray) -> np.ndarray:
         """The cells' costs for C = slopes Phi' + 1 constants'."""
@@ -100,7 +103,7 @@ class Problem:
             cuts.complete_labels(self.name, self.labels).cut_seconds(self.concurrencies),
             len(self.features),
         )
-        self.take(nearest_path(cuts.boundaries_of(seconds, HOP_SECONDS, frames), frames))
+        self.take(nearest_path(cuts.boundaries_of(seconds, self.hop_seconds, frames), frames))
 
     def pitches(self) -> np.ndarray:
         return np.flatnonzero(self.concurrencies.counts.any(axis=0))
@@ -114,23 +117,18 @@ class Problem:
         return cuts.timing_of(self.concurrencies.timeline, self.concurrencies.cut_quarters, self._cut_seconds())
 
     def _cut_seconds(self) -> np.ndarray:
-        return cuts.cut_seconds_of(self.shares @ self.paths, HOP_SECONDS)
+        return cuts.cut_seconds_of(self.boundaries, self.hop_seconds)
 
 
-def problem_of(pair: Pair) -> Problem:
-    features = _features(pair.recording)
+def problem_of(pair: Pair, frames: Frames) -> Problem:
+    features, hop_seconds = features_of(pair.recording, frames), frames.hop_samples / pair.recording.rate_hz
     timeline, span = unfold(pair.score), sounding_span_seconds(pair.recording)
-    concurrencies = concurrencies_of(timeline, span[1] - span[0], 1.1 * HOP_SECONDS)
+    concurrencies = concurrencies_of(timeline, span[1] - span[0], SHORTEST_EVENT_FRAMES * hop_seconds)
     cuts.check_length(pair.recording.name, len(features), concurrencies)
-    stretched = cuts.boundaries_of(concurrencies.stretched_seconds(span), HOP_SECONDS, len(features))
-    return Problem(pair.recording.name, features, concurrencies, stretched, cuts.pair_labels(pair, timeline))
-
-
-def _features(recording: Recording) -> np.ndarray:
-    bank = mel_bank(BANDS, highest_hz=HIGHEST_HZ, window_samples=WINDOW_SAMPLES, rate_hz=recording.rate_hz)
-    hop_samples = round(HOP_SECONDS * recording.rate_hz)
-    mel = folded_spectra(recording.samples, bank, window_samples=WINDOW_SAMPLES, hop_samples=hop_samples).astype(float)
-    return mel / np.maximum(np.linalg.norm(mel, axis=1, keepdims=True), np.finfo(np.float32).tiny)
+    stretched = cuts.boundaries_of(concurrencies.stretched_seconds(span), hop_seconds, len(features))
+    return Problem(
+        pair.recording.name, features, concurrencies, stretched, cuts.pair_labels(pair, timeline), hop_seconds
+    )
 
 
 def _encoded(counts: np.ndarray, pitches: np.ndarray, encoding: str) -> np.ndarray:

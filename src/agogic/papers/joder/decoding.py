@@ -12,7 +12,7 @@ from agogic.papers.joder.neighbourhood import integrated_divergences
 from agogic.papers.joder.problem import Observations
 from agogic.papers.joder.pruning import pruned_band
 from agogic.papers.joder.representations import HOP_SECONDS
-from agogic.papers.joder.settings import Settings
+from agogic.papers.joder.settings import Settings, has_ties
 from agogic.papers.joder.tempogram import cyclic_tempogram
 from agogic.search.band import Band, band_between, summed_costs
 from agogic.search.convex import Quadratic, cheapest_path
@@ -58,7 +58,7 @@ def decode(
     costs += summed_costs(band, (row.min(axis=0) for row in rows))
     durations = Quadratic(np.diff(stretched), settings.duration_weight * HOP_SECONDS**2 * inner)
     boundaries, cost = cheapest_path(band, costs, durations if method == "smcrf" else None)
-    if method != "smcrf" and not settings.onset_weight and not settings.neighbours:
+    if settings.ties == "written" and has_ties(method, settings):
         boundaries = _spaced(boundaries, concurrencies, stretched)
     return Decoded(boundaries, cost, band)
 

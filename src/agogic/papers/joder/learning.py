@@ -16,7 +16,7 @@ from agogic.errors import InputError
 from agogic.methods.base import Progress, Request, Timing, no_progress
 from agogic.methods.learning import Corpus, Learnt, Pair, Round
 from agogic.methods.model import Model
-from agogic.methods.settings import read_settings
+from agogic.methods.settings import read_settings, refuse_unused
 from agogic.papers import cuts
 from agogic.papers.joder import timing_of
 from agogic.papers.joder.mapping import heuristic_mapping, own_terms, pitch_vectors
@@ -74,6 +74,8 @@ def example_of(pair: Pair, settings: LearningSettings) -> Example:
 def learn(corpus: Corpus, request: Request) -> Learnt:
     settings = read_settings(LearningSettings, request.settings)
     check_sound(settings)
+    if request.method == "mapping-md":
+        refuse_unused(request.settings, ["onset_weight"], "on mapping-md; it is for mapping-ml")
     if settings.prior_frames < 1e-6:
         raise InputError(f"prior_frames={settings.prior_frames:g}: must be at least 1e-6, to keep the mapping positive")
     request.progress("reading", 0.0)
