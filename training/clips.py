@@ -8,7 +8,7 @@ import numpy as np
 import rooms
 from music import Composer
 from singing import sung
-from stems import HELD, ORCHESTRAL, PLUCKED, Players, Stem
+from stems import BASSES, HELD, ORCHESTRAL, PLUCKED, Players, Stem
 
 from agogic.audio.pitchgram import pitchgram
 
@@ -134,20 +134,50 @@ def front_line(players: Players) -> list[Stem]:
     return [stem for stem, _ in voices]
 
 
+def sampled_ensemble(players: Players, basses: list[int], programs: list[int]) -> list[Stem]:
+    """Several parts straight from the bank, at its own balance."""
+    rng = players.rng
+    stems = [players.on_bank(players.detached(players.composer.melody(28, 48, rng.integers(3))), basses)]
+    parts = (players.any_part(rng.integers(45, 74)) for _ in range(rng.integers(3, 7)))
+    return stems + [players.on_bank(players.detached(part), programs) for part in parts]
+
+
+def sampled_band(players: Players) -> list[Stem]:
+    return [*sampled_ensemble(players, BASSES, PLUCKED + HELD), players.drums()]
+
+
+def sampled_orchestra(players: Players) -> list[Stem]:
+    return sampled_ensemble(players, [42, 43, 48, 58, 70], ORCHESTRAL)
+
+
 # Each scene's share of the clips, and the rooms that it is recorded in.
 SCENES = {
-    keyboard: (0.22, [rooms.ANY_ROOM]),
-    chamber: (0.16, [rooms.ANY_ROOM] * 5 + [rooms.HALL]),
-    solo: (0.07, [rooms.ANY_ROOM]),
-    singer: (0.11, [rooms.ANY_ROOM]),
-    choir: (0.04, [rooms.ANY_ROOM, rooms.HALL]),
-    orchestra: (0.1, [rooms.ANY_ROOM, rooms.HALL, rooms.HALL]),
-    band: (0.3, [rooms.STUDIO] * 5 + [rooms.ANY_ROOM]),
+    keyboard: (0.03, [rooms.ANY_ROOM]),
+    chamber: (0.06, [rooms.ANY_ROOM] * 5 + [rooms.HALL]),
+    solo: (0.04, [rooms.ANY_ROOM]),
+    singer: (0.12, [rooms.ANY_ROOM]),
+    choir: (0.03, [rooms.ANY_ROOM, rooms.HALL]),
+    orchestra: (0.07, [rooms.ANY_ROOM, rooms.HALL, rooms.HALL]),
+    band: (0.65, [rooms.STUDIO] * 5 + [rooms.ANY_ROOM]),
+}
+# For the networks that must answer for every note. Where most notes are drowned, they learn to guess them from the
+# chord, which blurs them in time.
+CLEAR_SCENES = {
+    keyboard: (0.3, [rooms.ANY_ROOM]),
+    chamber: (0.24, [rooms.ANY_ROOM]),
+    solo: (0.1, [rooms.ANY_ROOM]),
+    singer: (0.13, [rooms.ANY_ROOM]),
+    choir: (0.03, [rooms.ANY_ROOM]),
+    sampled_band: (0.1, [rooms.ANY_ROOM]),
+    sampled_orchestra: (0.1, [rooms.ANY_ROOM]),
 }
 
 
-def scene_sound(scene, rng, bank: Path, *, seconds: float) -> tuple[np.ndarray, np.ndarray]:
-    """The recorded samples, and the notes (of NOTE)."""
+def clip(seed: list[int], scenes: dict, banks: list[Path], *, seconds: float) -> tuple[np.ndarray, np.ndarray]:
+    """The pitchgram's rows and the notes (of NOTE) of one of these scenes."""
+    rng = np.random.default_rng(seed)
+    scene = rng.choice(list(scenes), p=[share for share, _ in scenes.values()])
+    bank = banks[rng.integers(len(banks))]
     beat_seconds = rng.uniform(0.33, 0.8) if scene is band else rng.uniform(0.38, 1.0)
     stems = scene(Players(Composer(rng, beat_seconds, seconds=seconds, band=scene is band), bank))
     notes = [
@@ -156,15 +186,6 @@ def scene_sound(scene, rng, bank: Path, *, seconds: float) -> tuple[np.ndarray, 
         if stem.layer
         for start, end, pitch in zip(stem.layer.start, stem.layer.end, stem.layer.pitch, strict=True)
     ]
-    places = SCENES[scene][1]
-    return rooms.record(sum(stem.sound for stem in stems), rng, places[rng.integers(len(places))]), np.array(
-        notes, NOTE
-    )
-
-
-def clip(seed: list[int], banks: list[Path], *, seconds: float) -> tuple[np.ndarray, np.ndarray]:
-    """A random scene's pitchgram rows and notes."""
-    rng = np.random.default_rng(seed)
-    scene = rng.choice(list(SCENES), p=[share for share, _ in SCENES.values()])
-    samples, notes = scene_sound(scene, rng, banks[rng.integers(len(banks))], seconds=seconds)
-    return pitchgram(samples, tuning_cents=rng.normal(0, 7)).rows, notes
+    places = scenes[scene][1]
+    samples = rooms.record(sum(stem.sound for stem in stems), rng, places[rng.integers(len(places))])
+    return pitchgram(samples, tuning_cents=rng.normal(0, 7)).rows, np.array(notes, NOTE)

@@ -8,9 +8,8 @@ import torch
 from agogic.audio.pitchgram import FRAME_SECONDS, ROW_COUNT
 from agogic.performance.network import StripReader, Strips
 
-OUTPUTS = "sustain", "onset", "voice", "voice onset"
-PITCHES = np.arange(21, 109)
 CONFUSABLE_SEMITONES = [-24, -19, -12, -12, -7, -2, -1, 1, 2, 5, 7, 12, 12, 19, 24]
+UNWANTED_WEIGHT = 0.1  # How much more rarely a strip is drawn near a note that the network should ignore.
 INPUT_STEPS = 40  # The levels' steps in one unit of a network's input.
 
 
@@ -22,7 +21,7 @@ class Clips:
 
 
 class Examples:
-    def __init__(self, clips: Clips, *, pooling: int, output_count: int, device: str) -> None:
+    def __init__(self, clips: Clips, *, pooling: int, pitches: range, sung_only: bool, device: str) -> None:
         self.device = device
         self.rows = torch.zeros((ROW_COUNT + 1, clips.rows.shape[1] // pooling), dtype=torch.uint8, device=device)
         for row, levels in zip(self.rows[1:], clips.rows, strict=True):  # Row 0 is what lies beyond the spectrum.
@@ -31,19 +30,20 @@ class Examples:
             (clips.notes[name] / FRAME_SECONDS - (pooling - 1) / 2) / pooling
             for name in ("start_seconds", "end_seconds")
         )
-        columns = clips.notes["pitch"] - PITCHES[0]
-        self.targets = torch.zeros((output_count, len(PITCHES), self.rows.shape[1]), dtype=torch.uint8, device=device)
-        for column in range(len(PITCHES)):
-            for first, chosen in zip(range(0, output_count, 2), (True, clips.notes["sung"]), strict=False):
-                here = (columns == column) & chosen
-                self.targets[first : first + 2, column] = self._labels(starts[here], ends[here])
+        columns = clips.notes["pitch"] - pitches[0]
+        wanted = clips.notes["sung"] | (not sung_only)
+        self.targets = torch.zeros((2, len(pitches), self.rows.shape[1]), dtype=torch.uint8, device=device)
+        for column in range(len(pitches)):
+            here = (columns == column) & wanted
+            self.targets[:, column] = self._labels(starts[here], ends[here])
         self.starts, self.columns = self._tensor(starts.astype(int)), self._tensor(columns)
-        self.cumulative = self._tensor(np.cumsum(clips.weights / clips.weights.sum())[:-1])
+        weights = clips.weights * np.where(wanted, 1, UNWANTED_WEIGHT)
+        self.cumulative = self._tensor(np.cumsum(weights / weights.sum())[:-1])
         self.confusable = self._tensor(np.array(CONFUSABLE_SEMITONES))
         # Reading rows that hold their own numbers shows where the package takes each input from.
         numbered = np.arange(1, ROW_COUNT + 1, dtype=np.float32)[:, None]
-        ones = np.ones(len(PITCHES), int)
-        inputs = StripReader(numbered, Strips(PITCHES, ones - 1, ones)).read(0, len(PITCHES)).T
+        ones = np.ones(len(pitches), int)
+        inputs = StripReader(numbered, Strips(np.array(pitches), ones - 1, ones)).read(0, len(pitches)).T
         self.sources = self._tensor(np.rint(inputs[:, :-2] * INPUT_STEPS).astype(int))
         self.constants = self._tensor(inputs[:, -2:])
 
@@ -67,7 +67,7 @@ class Examples:
         return torch.stack([sounding, onsets]).clamp(0, 255)
 
     def batch(self, size: int, *, frames: int, context: int, pitch_shares: tuple[float, float]):
-        """Inputs shaped (strips, frames and context, inputs), and targets shaped (strips, outputs, frames).
+        """Inputs shaped (strips, frames and context, inputs), and targets shaped (strips, 2, frames).
 
         `pitch_shares` says how many strips are at a note's pitch, and how many at one that is easily taken for it.
         The rest are at any pitch.
@@ -79,7 +79,9 @@ class Examples:
         draws, kinds = torch.rand((2, size), dtype=torch.float64, device=self.device)
         notes = torch.searchsorted(self.cumulative, draws)
         columns = self.columns[notes] + self.confusable[integers(len(self.confusable))] * (kinds > pitch_shares[0])
-        columns = torch.where(kinds < sum(pitch_shares), columns, integers(len(PITCHES))).clamp(0, len(PITCHES) - 1)
+        columns = torch.where(kinds < sum(pitch_shares), columns, integers(len(self.sources))).clamp(
+            0, len(self.sources) - 1
+        )
         first = (self.starts[notes] - integers(frames)).clamp(context, self.rows.shape[1] - frames - context)
         levels = self.rows.unfold(1, frames + 2 * context, 1)[self.sources[columns], (first - context)[:, None]]
         constants = self.constants[columns][:, None].expand(-1, levels.shape[2], -1)

@@ -5,8 +5,10 @@ from functools import partial
 
 import numpy as np
 import torch
-from examples import OUTPUTS, Clips, Examples
+from examples import Clips, Examples
 from torch.nn import functional
+
+from agogic.performance.network import ONSET, SUSTAIN
 
 REPORT_STEPS = 2000
 
@@ -18,8 +20,11 @@ class Design:
     dilations: tuple[int, ...]
     strip_frames: int
     pitch_shares: tuple[float, float]  # See Examples.batch.
-    loss_weights: tuple[float, ...]  # Of the first two OUTPUTS, or of all four.
-    learning_rate: float = 0.01
+    onset_weight: float
+    steps: int
+    strips: int = 128  # In each step.
+    pitches: range = range(21, 109)
+    sung_only: bool = False  # Deaf to all notes but a singer's.
 
 
 class Trainee(torch.nn.Module):
@@ -36,15 +41,15 @@ class Trainee(torch.nn.Module):
         self.skip = torch.nn.Buffer(torch.eye(3 * channels)[channels : 2 * channels])
         self.entry = torch.nn.Parameter(torch.randn(channels, input_count) / input_count**0.5)
         self.layers = torch.nn.ModuleList(torch.nn.Linear(3 * channels, channels) for _ in design.dilations)
-        self.readout = torch.nn.Linear(channels, len(design.loss_weights))
-        self.readout.bias.data = torch.tensor([-1.0, -4.5, -2.5, -5.5])[: len(design.loss_weights)]
+        self.readout = torch.nn.Linear(channels, 2)
+        self.readout.bias.data = torch.tensor([-1.0, -4.5])
 
     def forward(self, inputs: torch.Tensor) -> torch.Tensor:
-        """Log odds shaped (strips, outputs, frames)."""
+        """Log odds shaped (strips, SUSTAIN or ONSET, frames)."""
         hidden = functional.linear(inputs, self.entry @ self.standardise)
-        with torch.autocast(inputs.device.type, torch.bfloat16):
+        with torch.autocast(inputs.device.type, torch.bfloat16, enabled=inputs.is_cuda):
             # As an image one row high, channels last: the layout in which convolution is fastest.
-            hidden = hidden.bfloat16().relu().unsqueeze(1).permute(0, 3, 1, 2)
+            hidden = hidden.relu().unsqueeze(1).permute(0, 3, 1, 2)
             for layer, dilation in zip(self.layers, self.dilations, strict=True):
                 taps = (layer.weight + self.skip).unflatten(1, (1, 3, -1)).permute(0, 3, 1, 2)
                 hidden = functional.conv2d(hidden, taps, layer.bias, dilation=(1, dilation)).relu()
@@ -62,12 +67,14 @@ class Trainee(torch.nn.Module):
         }
 
 
-def fit(name: str, design: Design, clips: Clips, *, steps: int, strips: int, seed: int) -> dict[str, np.ndarray]:
-    """Take this many steps, each on so many strips, and return the network's arrays under their stored names."""
+def fit(name: str, design: Design, clips: Clips, *, seed: int) -> dict[str, np.ndarray]:
+    """The network's arrays, under their stored names."""
     device = "cuda" if torch.cuda.is_available() else "cpu"
     torch.manual_seed(seed)
     torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.benchmark = True
-    examples = Examples(clips, pooling=design.pooling, output_count=len(design.loss_weights), device=device)
+    examples = Examples(
+        clips, pooling=design.pooling, pitches=design.pitches, sung_only=design.sung_only, device=device
+    )
     batch = partial(
         examples.batch, frames=design.strip_frames, context=sum(design.dilations), pitch_shares=design.pitch_shares
     )
@@ -75,14 +82,14 @@ def fit(name: str, design: Design, clips: Clips, *, steps: int, strips: int, see
     matrices = [network.entry, *(layer.weight for layer in network.layers)]
     others = [*(layer.bias for layer in network.layers), *network.readout.parameters()]
     optimisers = (
-        torch.optim.Muon(matrices, lr=design.learning_rate, weight_decay=0.005),
-        torch.optim.Adam(others, lr=design.learning_rate / 4),
+        torch.optim.Muon(matrices, lr=0.02, weight_decay=0.005),
+        torch.optim.Adam(others, lr=0.005),
     )
-    schedules = [torch.optim.lr_scheduler.LambdaLR(o, lambda n: min(n / 100, 1 - n / steps)) for o in optimisers]
-    weights = torch.tensor(design.loss_weights, dtype=torch.float32, device=device)
+    schedules = [torch.optim.lr_scheduler.LambdaLR(o, lambda n: min(n / 100, 1 - n / design.steps)) for o in optimisers]
+    weights = torch.tensor([1.0, design.onset_weight], device=device)
     recent = torch.zeros_like(weights)
-    for step in range(1, steps + 1):
-        inputs, targets = batch(strips)
+    for step in range(1, design.steps + 1):
+        inputs, targets = batch(design.strips)
         losses = functional.binary_cross_entropy_with_logits(network(inputs), targets, reduction="none").mean((0, 2))
         network.zero_grad()
         (losses @ weights).backward()
@@ -90,7 +97,8 @@ def fit(name: str, design: Design, clips: Clips, *, steps: int, strips: int, see
             stepper.step()
         recent += losses.detach() / REPORT_STEPS
         if step % REPORT_STEPS == 0:
-            report = ", ".join(f"{output} {loss:.5f}" for output, loss in zip(OUTPUTS, recent.tolist(), strict=False))
-            print(f"{name}, step {step}: {report}", flush=True)
+            print(
+                f"{name}, step {step}: sustain loss {recent[SUSTAIN]:.4f}, onset loss {recent[ONSET]:.5f}", flush=True
+            )
             recent.zero_()
     return {f"{name}_{part}": array for part, array in network.arrays().items()}

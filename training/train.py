@@ -3,12 +3,14 @@
 import argparse
 import os
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from functools import partial
+from math import ceil
 from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
-from clips import clip
+from clips import CLEAR_SCENES, SCENES, clip
 from examples import Clips
 from fit import Design, fit
 from tqdm import tqdm
@@ -21,17 +23,31 @@ BANKS = [
 ]
 CLIP_FRAMES = 1200
 DESIGNS = {
-    "coarse": Design(COARSE_POOLING, 24, (1, 2, 4, 8, 1), 64, (0.35, 0.35), loss_weights=(1, 4, 1, 2)),
-    "fine": Design(1, 32, (1, 2, 4, 8, 2, 1), 94, (0.85, 0.15), loss_weights=(1, 20)),
+    "coarse": Design(COARSE_POOLING, 24, (1, 2, 4), 50, (0.35, 0.35), onset_weight=4, steps=10_000),
+    "fine": Design(1, 32, (1, 2, 4, 8, 2), 94, (0.85, 0.15), onset_weight=20, steps=10_000),
+    "voice": Design(
+        COARSE_POOLING,
+        32,
+        (1, 2, 4, 8),
+        80,
+        (0.45, 0.4),
+        onset_weight=3,
+        steps=14_000,
+        strips=48,
+        pitches=range(40, 85),
+        sung_only=True,
+    ),
 }
+# Which networks learn from which scenes, and from how many clips.
+COURSES = ((("coarse", "fine"), CLEAR_SCENES, 2600), (("voice",), SCENES, 1366))
 
 
-def make_clips(count: int, banks: list[Path], seed: int) -> Clips:
+def make_clips(count: int, scenes: dict, banks: list[Path], seed: int) -> Clips:
     rows, notes, weights = np.empty((ROW_COUNT, count * CLIP_FRAMES), np.uint8), [], []
     seconds, seeds = CLIP_FRAMES * FRAME_SECONDS, [[seed, index] for index in range(count)]
     os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"  # There is a process for each core.
     with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
-        made = pool.map(partial(clip, banks=banks, seconds=seconds), seeds, chunksize=4)
+        made = pool.map(partial(clip, scenes=scenes, banks=banks, seconds=seconds), seeds, chunksize=4)
         for index, (clip_rows, clip_notes) in enumerate(tqdm(made, "clips", count, disable=None)):
             rows[:, index * CLIP_FRAMES : (index + 1) * CLIP_FRAMES] = clip_rows[:, :CLIP_FRAMES]
             for name in "start_seconds", "end_seconds":
@@ -45,18 +61,21 @@ def make_clips(count: int, banks: list[Path], seed: int) -> Clips:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--networks", nargs="+", choices=DESIGNS, default=list(DESIGNS))
     parser.add_argument("--banks", type=Path, nargs="+", default=BANKS, help="SoundFont files")
-    parser.add_argument("--clips", type=int, default=8000)
-    parser.add_argument("--steps", type=int, default=20_000)
-    parser.add_argument("--strips", type=int, default=1024, help="in each step")
+    parser.add_argument("--effort", type=float, default=1, help="scales the numbers of clips and of steps")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("-o", "--output", type=Path, default=WEIGHTS)
+    parser.add_argument("-o", "--output", type=Path, default=WEIGHTS, help="its other arrays are kept")
     arguments = parser.parse_args()
-    clips = make_clips(arguments.clips, arguments.banks, arguments.seed)
     arrays = {}
-    for name, design in DESIGNS.items():
-        arrays |= fit(name, design, clips, steps=arguments.steps, strips=arguments.strips, seed=arguments.seed)
-    np.savez(arguments.output, **arrays)
+    for names, scenes, clip_count in COURSES:
+        if wanted := [name for name in names if name in arguments.networks]:
+            clips = make_clips(ceil(clip_count * arguments.effort), scenes, arguments.banks, arguments.seed)
+            for name in wanted:
+                design = replace(DESIGNS[name], steps=ceil(DESIGNS[name].steps * arguments.effort))
+                arrays |= fit(name, design, clips, seed=arguments.seed)
+    kept = dict(np.load(arguments.output)) if arguments.output.exists() else {}
+    np.savez(arguments.output, **kept | arrays)
 
 
 if __name__ == "__main__":
