@@ -3,12 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
+from instruments import RATE_HZ, render, struck
 from score_files import musicxml, written
 
-from agogic.export.synthesizer import synthesize
 from agogic.score.timeline import passages_of, unfold
 
-RATE_HZ = 16_000
 NAMES = [f"{step}{octave}" for octave in range(2, 7) for step in "CDEFGAB"]
 
 
@@ -25,6 +24,10 @@ def measures(count, seed):
     return result
 
 
+def tune_of(bars):
+    return [" ".join(word for word in bar.split() if word[0] != "+") for bar in bars]
+
+
 def piece(folder, bars, name="piece.musicxml"):
     return written(folder, musicxml(" / ".join(bars)), name)
 
@@ -36,20 +39,24 @@ class Take(NamedTuple):
     pitches: np.ndarray
 
 
-def play(score, order, *, quarter_seconds=0.4, semitones=0.0, drift_semitones=0.0, seed=0):
+def play(
+    score, order, *, quarter_seconds=0.4, semitones=0.0, drift_semitones=0.0, seed=0, instrument=struck, rubato=0.15
+):
     """Play these measures with rubato, after half a second of silence."""
     timeline = unfold(score, passages_of(score, list(order)))
     rng = np.random.default_rng(seed)
     quarters = np.arange(-1, timeline.passage_quarters[-1] + 9)
-    paces = quarter_seconds * np.exp(0.15 * np.sin(quarters / 5))
-    times = np.cumsum(paces * rng.normal(1, 0.03, len(paces)))
+    paces = quarter_seconds * np.exp(rubato * np.sin(quarters / 5))
+    times = np.cumsum(paces * rng.normal(1, rubato / 5, len(paces)))
     starts, ends = np.interp([timeline.start_quarters, timeline.end_quarters], quarters, times - times[1] + 0.5)
     sounding = timeline.pitches + semitones + (drift_semitones * starts / starts[-1]).round(1)
-    length = {"rate_hz": RATE_HZ, "sample_count": int((ends.max() + 0.3) * RATE_HZ)}
-    samples = synthesize(
-        starts, ends, np.where(timeline.pitches < 0, np.nan, sounding), np.full(len(starts), 80), **length
-    )
+    samples = render(starts, ends, np.where(timeline.pitches < 0, -1, sounding), ends.max() + 0.3, instrument)
     return Take(samples, starts, score.notes["quarter"][timeline.note_index], timeline.pitches)
+
+
+def resounded(take, seconds, pitches, lengths=0.3, instrument=struck):
+    """The same truth, with other sound."""
+    return take._replace(samples=render(seconds, seconds + lengths, pitches, len(take.samples) / RATE_HZ, instrument))
 
 
 def noise(seconds, level=0.001):

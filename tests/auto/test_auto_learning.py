@@ -7,7 +7,8 @@ import pytest
 from performing import RATE_HZ, errors_seconds, play
 
 from agogic.aligner import follow
-from agogic.aligner.evidence import Evidence
+from agogic.aligner.calibration import shipped_calibration
+from agogic.aligner.evidence import evidence_for
 from agogic.aligner.learning import learn
 from agogic.aligner.onsets.adaptation import adapted
 from agogic.audio.recording import Recording
@@ -19,8 +20,8 @@ from agogic.performance.listening import listen
 def test_adaptation_learns_that_a_partial_is_no_note(prepared):
     score, _ = prepared()
     samples = play(score, range(32)).samples + 0.7 * play(score, range(32), semitones=7).samples
-    heard = Evidence(listen(Recording("fifths", samples, RATE_HZ)))
-    _, onsets = follow(score, heard, Request(force=True))
+    heard = evidence_for(score, listen(Recording("fifths", samples, RATE_HZ)), shipped_calibration())
+    onsets = follow(score, heard, Request()).onsets
     taught = adapted(heard, onsets.events, onsets.attacks.event_seconds, onsets.certainty)
     unwritten = np.setdiff1d(np.arange(88), score.notes["pitch"] - 21)
     before, after = (each.posteriorgram[0, unwritten].sum() for each in (heard, taught))

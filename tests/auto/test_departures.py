@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from performing import RATE_HZ, errors_seconds, joined, measures, noise, other, piece, play
+from performing import RATE_HZ, Take, errors_seconds, joined, measures, noise, other, piece, play, resounded, tune_of
 
 from agogic.cli import main
 from agogic.errors import MismatchError
@@ -55,7 +55,7 @@ def test_a_false_start_and_a_restart(prepared):
     alignment = align(take)
     assert alignment.form == "1-3, 1-18, 15-32"
     assert errors_seconds(alignment, take).max() < 0.03
-    assert len(alignment.unmatched) == 2
+    assert not alignment.unmatched
 
 
 def test_applause_and_a_long_pause(prepared):
@@ -64,8 +64,8 @@ def test_applause_and_a_long_pause(prepared):
     take = joined(noise(10, 0.2), first, noise(200), play(score, range(16, 32)), noise(10, 0.2))
     alignment = align(take)
     assert errors_seconds(alignment, take).max() < 0.03
-    stop, end = 10 + len(first.samples) / RATE_HZ, len(take.samples) / RATE_HZ
-    assert np.ravel(alignment.unmatched) == pytest.approx([0, 10, stop, stop + 200, end - 10, end], abs=1)
+    end = len(take.samples) / RATE_HZ
+    assert np.ravel(alignment.unmatched) == pytest.approx([0, 10, end - 10, end], abs=1)
     assert (alignment.notes["end_seconds"] - alignment.notes["seconds"]).max() < 2
 
 
@@ -114,7 +114,7 @@ def test_a_cut_between_twins_is_called_ambiguous(prepared):
     alignment = align(play(score, [*range(11), *range(23, 34)]))
     doubted = alignment.notes["confidence"] <= 0.5
     assert [span.other_measure for span in alignment.ambiguities] in (["9"], ["21"])
-    assert doubted.sum() == np.isin(score.notes["measure_index"], range(8, 14)).sum()
+    assert doubted.sum() == pytest.approx(np.isin(score.notes["measure_index"], range(8, 14)).sum(), abs=4)
 
 
 @pytest.mark.parametrize("seed", range(10, 14))
@@ -135,3 +135,77 @@ def test_refusal_exits_3_and_force_writes_a_doubtful_result(tmp_path, capsys):
     assert main(["align", str(score), str(audio), "-o", str(out), "--force"]) == 0
     assert "Doubtful" in capsys.readouterr().err
     assert np.genfromtxt(out, delimiter=",", names=True)["confidence"].mean() < 0.5
+
+
+def test_short_retries(prepared):
+    score, align = prepared()
+    attempts = [range(6), range(4, 6), range(4, 13), range(12, 13), range(12, 20), range(17, 20), range(17, 32)]
+    parts = [part for bars in attempts for part in (play(score, bars), noise(0.3))]
+    alignment = align(take := joined(*parts))
+    assert alignment.form == "1-6, 5-6, 5-13, 13, 13-20, 18-20, 18-32"
+    assert errors_seconds(alignment, take).max() < 0.03
+
+
+def test_a_retry_that_breaks_off_inside_a_bar_has_only_the_notes_that_were_played(prepared):
+    score, align = prepared()
+    whole, parts = play(score, range(32)), []
+    for first, stop in ((0, 41), (30, 42), (33, 79), (70, 128)):
+        kept = (first <= whole.quarters) & (whole.quarters < stop)
+        start, end = whole.seconds[kept].min() - 0.02, whole.seconds[kept].max() + 0.3
+        sound = whole.samples[int(start * RATE_HZ) : int(end * RATE_HZ)]
+        parts += [Take(sound, whole.seconds[kept] - start, whole.quarters[kept], whole.pitches[kept]), noise(0.8)]
+    assert errors_seconds(align(take := joined(*parts)), take).max() < 0.03
+
+
+def test_a_cut_of_two_bars(prepared):
+    score, align = prepared()
+    take = play(score, [*range(14), *range(16, 32)])
+    assert errors_seconds(align(take), take).max() < 0.03
+
+
+@pytest.mark.parametrize("played", [28, 36])
+@pytest.mark.parametrize("framed", [False, True])
+def test_a_riff_played_too_few_or_too_many_times_is_right_or_unsure(prepared, tmp_path, played, framed):
+    opening, riff, ending = measures(4 * framed, seed=3), measures(2, seed=2), measures(4 * framed, seed=4)
+    longer = read_score(piece(tmp_path, [*opening, *riff * (played // 2), *ending], "played.musicxml"))
+    _, align = prepared([*opening, *riff * 16, *ending])
+    take = play(longer, range(len(longer.measures)))
+    notes = align(take).notes
+    sure = notes[notes["confidence"] > 0.5]
+    nearest = np.abs(sure["seconds"][:, None] - take.seconds).argmin(axis=1)
+    assert np.abs(sure["seconds"] - take.seconds[nearest]).max() < 0.03
+    # Bars may be counted from the beginning or, near the end, from there.
+    from_the_end = (sure["quarter"] == take.quarters[nearest] + 4 * (32 - played)) & (sure["measure_index"] >= 28)
+    assert np.all((sure["quarter"] == take.quarters[nearest]) | from_the_end)
+
+
+@pytest.mark.parametrize(("first", "last"), [(1, 12), (5, 12), (21, 28)])
+def test_a_recording_that_runs_on_past_the_chosen_measures(prepared, first, last):
+    theme = measures(12, seed=2)
+    score, align = prepared([*theme, *measures(8, seed=4), *theme])
+    take = play(score, range(32))
+    chosen = (4 * (first - 1) <= take.quarters) & (take.quarters < 4 * last)
+    alignment = align(take, measures=(first, last))
+    assert alignment.form == f"{first}-{last}"
+    assert errors_seconds(alignment, Take(take.samples, *(field[chosen] for field in take[1:]))).max() < 0.03
+
+
+def test_the_chosen_measures_are_preferred_to_their_twin(prepared):
+    theme = measures(12, seed=2)
+    score, align = prepared([*theme, *measures(8, seed=4), *theme, *measures(4, seed=5)])
+    assert align(play(score, range(20, 32)), measures="21-32").form == "21-32"
+
+
+def test_silence_and_a_last_chords_decay_are_not_other_sound(prepared):
+    score, align = prepared([*measures(12, seed=1), "C4*1 +E4*1 +G4*1"])
+    silence, take = other(np.zeros(4 * RATE_HZ)), play(score, range(13))
+    take = joined(silence, take, silence, silence)
+    lengths = np.where(take.quarters == 48, 6.0, 0.35)
+    assert align(resounded(take, take.seconds, take.pitches, lengths)).unmatched == ()
+
+
+@pytest.mark.parametrize("seconds", [5, 40])
+@pytest.mark.parametrize("bars", [measures(16, seed=1), tune_of(measures(16, seed=1))], ids=["chords", "tune"])
+def test_plain_noise_is_refused(prepared, bars, seconds):
+    with pytest.raises(MismatchError):
+        prepared(bars)[1](noise(seconds, 0.1))

@@ -4,22 +4,15 @@ import re
 
 import numpy as np
 import pytest
-from performing import RATE_HZ, Take, errors_seconds, joined, measures, noise, other, piece, play
+from instruments import sung, swelling
+from performing import RATE_HZ, Take, errors_seconds, joined, measures, noise, other, piece, play, resounded, tune_of
 from score_files import midi, musicxml, written
 
 import agogic
 from agogic import demo
 from agogic.errors import InputError
-from agogic.export.synthesizer import synthesize
 from agogic.methods import MODULES, rate_hz, recipe
 from agogic.score.read import read_score
-
-
-def resounded(take, seconds, pitches, lengths=0.3):
-    size = {"rate_hz": RATE_HZ, "sample_count": len(take.samples)}
-    return take._replace(
-        samples=synthesize(seconds, seconds + lengths, pitches * 1.0, np.full(len(seconds), 80), **size)
-    )
 
 
 def test_the_demo_is_exact_and_sure():
@@ -190,3 +183,55 @@ def test_there_are_no_settings(tmp_path):
 
 def test_the_listed_rates_are_the_recipes_own():
     assert {method: rate_hz(method) for method in MODULES} == {method: recipe(method).RATE_HZ for method in MODULES}
+
+
+def test_a_slow_introduction_with_no_tempo_mark(prepared):
+    score, align = prepared(measures(48, seed=1))
+    take = joined(play(score, range(4), quarter_seconds=2.0), play(score, range(4, 48), quarter_seconds=0.25))
+    assert errors_seconds(align(take), take).max() < 0.03
+
+
+def test_written_trills(prepared):
+    trill = (
+        "<note><pitch><step>{}</step><octave>5</octave></pitch><duration>4</duration>"
+        "<notations><ornaments><trill-mark/></ornaments></notations></note>"
+    )
+    score, align = prepared([*measures(6, seed=3), *map(trill.format, "DDGG"), *measures(6, seed=4)])
+    take = play(score, range(16))
+    trilled = np.flatnonzero(score.notes["ornamented"])
+    strokes = np.linspace(take.seconds[trilled], take.seconds[trilled + 1], 18, endpoint=False)
+    pitches = take.pitches[trilled] + 2 * (np.arange(18) % 2)[:, None]
+    sounds = (
+        np.r_[np.delete(take.seconds, trilled), strokes.ravel()],
+        np.r_[np.delete(take.pitches, trilled), pitches.ravel()],
+    )
+    alignment = align(resounded(take, *sounds, lengths=0.12))
+    errors, sure = (
+        errors_seconds(alignment, take),
+        np.sort(alignment.notes, order=["quarter", "pitch"])["confidence"] > 0.9,
+    )
+    assert np.delete(errors, trilled[[1, 3]]).max() < 0.03  # Nothing marks where one trill on a note becomes the next.
+    assert errors[sure].max() < 0.1
+
+
+def test_a_soloist_who_is_out_of_tune_and_drifts(prepared):
+    score, align = prepared(tune_of(measures(16, seed=1)))
+    take = play(score, range(16), quarter_seconds=0.55)
+    rng = np.random.default_rng(2)
+    pitches = take.pitches - 12 + np.linspace(0, -5, len(take.pitches)) + rng.normal(0, 0.7, len(take.pitches))
+    take = resounded(take, take.seconds, pitches, np.diff(take.seconds, append=take.seconds[-1] + 0.3), sung)
+    assert errors_seconds(align(take), take).max() < 0.06
+
+
+def test_notes_that_swell_in_are_followed_and_not_refused(prepared):
+    score, align = prepared(measures(24, seed=1))
+    take = play(score, range(24), quarter_seconds=0.6, instrument=swelling)
+    assert np.percentile(errors_seconds(align(take), take), 90) < 0.3
+
+
+def test_drums_from_the_third_bar(tmp_path):
+    gaps = np.random.default_rng(3).choice([24, 24, 48, 48, 96], 80)
+    path = written(tmp_path, midi(" ".join(f"00 99 26 64 {gap:02x} 89 26 00" for gap in gaps)), "drums.mid")
+    score = read_score(path)
+    take = play(score, range(2, len(score.measures)), quarter_seconds=0.57, rubato=0)
+    assert errors_seconds(agogic.align(path, take.samples, sample_rate=RATE_HZ), take).max() < 0.03

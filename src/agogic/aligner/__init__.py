@@ -1,17 +1,18 @@
 """The default method: find the route through the score, time the onsets along it, and check the result."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-from agogic.aligner.checks.ambiguity import find_twins
-from agogic.aligner.checks.confidence import attack_confidence
-from agogic.aligner.checks.other_music import credible_spans
-from agogic.aligner.checks.wrong_piece import events_hold_up, held_pitches_follow, refuse
+from agogic.aligner.calibration import shipped_calibration
+from agogic.aligner.checks import Findings, check
+from agogic.aligner.checks.wrong_piece import refuse
 from agogic.aligner.evidence import Evidence, evidence_for
+from agogic.aligner.harmony import with_chords_voiced
 from agogic.aligner.onsets import Onsets, time_onsets
 from agogic.aligner.onsets.adaptation import with_model
 from agogic.aligner.route import find_passages
 from agogic.aligner.route.anchors import pins_on
-from agogic.aligner.route.passages import even_passages
+from agogic.aligner.route.passages import PlayedPassages
 from agogic.aligner.timing import timing_of
 from agogic.audio.pitchgram import RATE_HZ
 from agogic.audio.recording import Recording
@@ -30,6 +31,12 @@ class Settings:
     """There is nothing to tune."""
 
 
+class Followed(NamedTuple):
+    played: PlayedPassages
+    onsets: Onsets
+    findings: Findings
+
+
 def align(score: Score, recording: Recording, request: Request) -> Timing:
     request.progress("listening", 0.1)
     return align_performance(score, listen(recording), request)
@@ -38,21 +45,26 @@ def align(score: Score, recording: Recording, request: Request) -> Timing:
 def align_performance(score: Score, performance: Performance, request: Request) -> Timing:
     read_settings(Settings, request.settings)
     with one_blas_thread():
-        return follow(score, with_model(evidence_for(score, performance), request), request)[0]
+        evidence = with_model(evidence_for(score, performance, shipped_calibration()), request)
+        followed = follow(score, evidence, request)
+        is_accepted = request.force or followed.findings.is_this_piece
+        if not is_accepted and request.anchors:
+            # An anchor that is at odds with the sound must not make it another piece.
+            is_accepted = follow(score, evidence, replace(request, anchors=())).findings.is_this_piece
+    if not is_accepted:
+        refuse(score, performance)
+    return timing_of(score, *followed, evidence)
 
 
-def follow(score: Score, evidence: Evidence, request: Request) -> tuple[Timing, Onsets]:
+def follow(score: Score, evidence: Evidence, request: Request) -> Followed:
     request.progress("following the score", 0.45)
-    found = find_passages(score, evidence, request.anchors)
-    played = found or even_passages(score, evidence.performance.seconds)
+    played = find_passages(with_chords_voiced(score) if evidence.chordal else score, evidence, request.anchors)
     request.progress("timing the notes", 0.65)
     onsets = time_onsets(played, evidence)
-    if found and (spans := credible_spans(played, onsets)):
-        request.progress("leaving out other music", 0.85)
-        played = played.within(spans)
+    findings = check(played, onsets, evidence)
+    if findings.credible_spans and findings.is_this_piece:
+        played = played.within(findings.credible_spans, played.timeline.score)
         played = replace(played, pins=pins_on(played, request.anchors))
         onsets = time_onsets(played, evidence)
-    if not (request.force or events_hold_up(onsets) or held_pitches_follow(onsets, evidence)):
-        refuse(score, evidence.performance)
-    twins = list(find_twins(played, onsets, evidence))
-    return timing_of(played, onsets, attack_confidence(onsets), twins, evidence.performance), onsets
+        findings = check(played, onsets, evidence)._replace(is_this_piece=True)
+    return Followed(played, onsets, findings)

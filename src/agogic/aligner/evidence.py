@@ -1,40 +1,85 @@
 """A performance as evidence for one score."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from enum import IntEnum
 from functools import cached_property
 
 import numpy as np
 
+from agogic.aligner.calibration import Calibration
 from agogic.performance import posteriorgram as grams
 from agogic.performance.model import Performance
-from agogic.performance.network import SUSTAIN
+from agogic.performance.network import SUNG_PITCHES, SUSTAIN
 from agogic.score.model import UNPITCHED, Score
+
+LEAST_SUNG_SHARE = 0.5  # Of the frames. Violins with vibrato reach nearly as much.
+
+
+class Texture(IntEnum):
+    """What the score and the sound have in common. Each kind has its own usual weights for the route's cues."""
+
+    NOTES = 0
+    SOLO = 1  # One line in both, whose pitches may well be off.
+    CHORDS = 2  # The score's chord symbols are followed, with any notes that it has.
+    DRUMS = 3  # The score has no pitch.
+    PART = 4  # One line among other sound.
+    SONG = 5  # The same, where it is in a voice's range and somebody sings.
 
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
     performance: Performance
-    solo: bool = False  # One line, whose pitches may well be off.
+    calibration: Calibration
+    texture: Texture
+    remarks: tuple[str, ...] = ()
 
     @property
+    def solo(self) -> bool:
+        return self.texture is Texture.SOLO
+
+    @property
+    def chordal(self) -> bool:
+        return self.texture is Texture.CHORDS
+
+    @property
+    def cue_weights(self) -> np.ndarray:
+        return self.calibration.cue_weights[self.texture]
+
+    @cached_property
     def posteriorgram(self) -> np.ndarray:
-        return self.performance.posteriorgram
+        heard = self.performance.posteriorgram
+        if self.texture is Texture.DRUMS:
+            return heard * (np.arange(grams.COLUMN_COUNT) == grams.PERCUSSION)[:, None]
+        return grams.with_pitch_classes(heard) if self.chordal else heard
+
+    @cached_property
+    def with_voice(self) -> np.ndarray:
+        """For a song, two more layers: the same again, of singing alone."""
+        if self.texture is not Texture.SONG:
+            return self.posteriorgram
+        return np.concatenate([self.posteriorgram, self.performance.detail.singing])
 
     @cached_property
     def blurred(self) -> np.ndarray:
         return grams.blurred(self.posteriorgram, semitone_share=0.4 if self.solo else 0.05)
 
-    def with_posteriorgram(self, posteriorgram: np.ndarray) -> "Evidence":
-        return replace(self, performance=replace(self.performance, posteriorgram=posteriorgram))
+
+def evidence_for(score: Score, performance: Performance, calibration: Calibration) -> Evidence:
+    return Evidence(performance, calibration, _texture_of(score, performance))
 
 
-def evidence_for(score: Score, performance: Performance) -> Evidence:
-    """For drums alone, ignore pitch. If both score and sound have mostly one note at a time, it is a solo."""
-    heard = performance.posteriorgram
-    if np.all(score.notes["pitch"] == UNPITCHED):
-        is_percussion = np.arange(grams.COLUMN_COUNT) == grams.PERCUSSION
-        return Evidence(performance).with_posteriorgram(heard * is_percussion[:, None])
-    sustain = heard[SUSTAIN, :, :: max(performance.frame_count // 500, 1)] ** 2
+def _texture_of(score: Score, performance: Performance) -> Texture:
+    """If both score and sound have mostly one note at a time, it is a solo, and nobody plays the chord symbols."""
+    sustain = performance.posteriorgram[SUSTAIN, :, :: max(performance.frame_count // 500, 1)] ** 2
     strongest = (sustain[:-2] + sustain[1:-1] + sustain[2:]).max(axis=0)
-    one_line = len(np.unique(score.notes["quarter"])) > 0.8 * len(score.notes)
-    return Evidence(performance, solo=bool(one_line and strongest.sum() > 0.7 * sustain.sum()))
+    pitched = score.notes["quarter"][score.notes["pitch"] != UNPITCHED]
+    one_line = len(np.unique(pitched)) > 0.8 * len(pitched)
+    if one_line and strongest.sum() > 0.7 * sustain.sum():
+        return Texture.SOLO
+    if any(chord.pitch_classes for chord in score.chords):
+        return Texture.CHORDS
+    if not one_line:
+        return Texture.NOTES if len(pitched) else Texture.DRUMS
+    singable = SUNG_PITCHES.start + 6 < np.median(score.notes["pitch"]) < SUNG_PITCHES.stop
+    sung = singable and np.mean(performance.detail.singing[SUSTAIN].max(axis=0) > 0.5) > LEAST_SUNG_SHARE
+    return Texture.SONG if sung else Texture.PART

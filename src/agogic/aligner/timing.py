@@ -2,26 +2,25 @@
 
 import numpy as np
 
+from agogic.aligner.checks import Findings
+from agogic.aligner.evidence import Evidence
+from agogic.aligner.harmony import written_only
 from agogic.aligner.onsets import Onsets
+from agogic.aligner.other_sound import other_sound
 from agogic.aligner.route.passages import PlayedPassages
 from agogic.methods.base import Ambiguity, Timing
 from agogic.performance import posteriorgram as grams
-from agogic.performance.model import Performance
+from agogic.score.model import Score
 
 GRACE_SECONDS = 0.015  # The least by which a grace note comes before the next.
+RIVAL_MARGIN_SECONDS = 0.2  # The rivals are found in long frames.
 BREAK_SECONDS = 2.0  # A shorter hold-up is part of the playing.
 
 
-def timing_of(
-    played: PlayedPassages,
-    onsets: Onsets,
-    attack_confidence: np.ndarray,
-    twins: list[tuple[np.ndarray, float]],
-    performance: Performance,
-) -> Timing:
-    events = onsets.events
+def timing_of(score: Score, played: PlayedPassages, onsets: Onsets, findings: Findings, evidence: Evidence) -> Timing:
+    events, performance = onsets.events, evidence.performance
     note_attacks, pinned = events.attacks.of_notes, events.pinned_seconds
-    confidence = attack_confidence[note_attacks]
+    confidence = findings.confidence[note_attacks]
     seconds = _in_order(onsets)
     counts = np.bincount(events.note_events, minlength=len(pinned))
     means = np.bincount(events.note_events, seconds, len(pinned)) / counts.clip(1)
@@ -30,27 +29,33 @@ def timing_of(
     )
     seconds = seconds.clip(0, performance.seconds)
     ambiguities = []
-    for notes, other_quarter in twins:
-        confidence[notes] /= 2
-        ambiguities.append(Ambiguity(float(seconds[notes].min()), float(seconds[notes].max()), other_quarter))
+    for start, end, other_quarter in played.rivals:
+        if (notes := (start - RIVAL_MARGIN_SECONDS <= seconds) & (seconds < end)).any():
+            confidence[notes] /= 2
+            ambiguities.append(Ambiguity(float(seconds[notes].min()), float(seconds[notes].max()), other_quarter))
     confidence[~np.isnan(pinned[events.note_events])] = 1
-    knot_quarters, knot_seconds, unmatched = _time_map(
+    knot_quarters, knot_seconds, gaps = _time_map(
         played, onsets, event_seconds.clip(0, performance.seconds), performance.seconds
     )
     frames = (event_seconds / grams.FRAME_SECONDS).astype(int).clip(0, len(performance.tuning_cents) - 1)
     cents = 100 * events.transpositions + performance.tuning_cents[frames]
     typical, tenth = float(np.median(cents)), len(cents) // 10 + 1
+    timeline, written = written_only(events.timeline, score)
+    chord_quarters, chords = np.unique(events.timeline.start_quarters[~written], return_inverse=True)
+    chord_confidence = np.bincount(chords, confidence[~written]) / np.bincount(chords)
     return Timing(
-        events.timeline,
-        seconds,
+        timeline,
+        seconds[written],
         knot_quarters,
         knot_seconds,
-        confidence,
+        confidence[written],
+        None if written.all() else (chord_quarters, chord_confidence),
         transposition_semitones=round(typical / 100),
         tuning_cents=typical - 100 * round(typical / 100),
         drift_cents=float(np.median(cents[-tenth:]) - np.median(cents[:tenth])),
-        unmatched_seconds=unmatched,
+        unmatched_seconds=other_sound(gaps, seconds, performance),
         ambiguities=tuple(ambiguities),
+        remarks=evidence.remarks,
     )
 
 
@@ -76,7 +81,7 @@ def _pinned(seconds: np.ndarray, pinned: np.ndarray, chosen: np.ndarray | slice)
 
 def _time_map(
     played: PlayedPassages, onsets: Onsets, seconds: np.ndarray, total_seconds: float
-) -> tuple[np.ndarray, np.ndarray, tuple[tuple[float, float], ...]]:
+) -> tuple[np.ndarray, np.ndarray, list[tuple[float, float]]]:
     """The knots, and the spans that they leave out. Up to a break and after it, the nearby tempo runs on."""
     events, quarters, expected = onsets.events, onsets.events.quarters, onsets.expected_seconds
     paces = expected / np.diff(quarters) if len(expected) else np.array([0.5])  # Seconds a quarter.
@@ -103,5 +108,4 @@ def _time_map(
         knots += [(seam, stopped), (seam, resumed)]
         gaps.append((stopped, resumed))
     knot_quarters, knot_seconds = np.array(sorted(set(knots))).T
-    unmatched = tuple((float(low), float(high)) for low, high in sorted(gaps) if high - low >= BREAK_SECONDS)
-    return knot_quarters, np.maximum.accumulate(knot_seconds).clip(max=total_seconds), unmatched
+    return knot_quarters, np.maximum.accumulate(knot_seconds).clip(max=total_seconds), gaps

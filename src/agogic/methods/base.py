@@ -59,3 +59,4 @@ class Timing:
     drift_cents: float = 0.0  # Pitch at the end less pitch at the start.
     unmatched_seconds: tuple[tuple[float, float], ...] = ()  # Spans of the recording that are not the score.
     ambiguities: tuple[Ambiguity, ...] = ()
+    remarks: tuple[str, ...] = ()  # For the summary.

@@ -1,6 +1,7 @@
 """A performance from sound: the networks listen to the recording's pitchgram."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -8,8 +9,17 @@ from numpy.lib.stride_tricks import sliding_window_view
 from agogic.audio import pitchgram
 from agogic.audio.recording import Recording
 from agogic.performance.model import Performance
-from agogic.performance.network import COARSE_POOLING, ONSET, SUSTAIN, Network, Networks, Strips, shipped_networks
-from agogic.performance.posteriorgram import COLUMN_COUNT, LOWEST_PITCH, PERCUSSION
+from agogic.performance.network import (
+    COARSE_POOLING,
+    ONSET,
+    SUNG_PITCHES,
+    SUSTAIN,
+    Network,
+    Networks,
+    Strips,
+    shipped_networks,
+)
+from agogic.performance.posteriorgram import COLUMN_COUNT, HIGHEST_PITCH, LOWEST_PITCH, PERCUSSION
 from agogic.threads import one_blas_thread
 
 
@@ -18,19 +28,26 @@ def listen(recording: Recording, networks: Networks | None = None) -> Performanc
     networks = networks or shipped_networks()
     with one_blas_thread():
         gram = pitchgram.pitchgram(recording.samples)
-        heard = _posteriorgram(pitchgram.pooled(gram.rows, COARSE_POOLING), networks.coarse)
+        coarse_rows = pitchgram.pooled(gram.rows, COARSE_POOLING)
+        heard = _posteriorgram(coarse_rows, networks.coarse, range(LOWEST_PITCH, HIGHEST_PITCH + 1))
+    heard[ONSET, PERCUSSION] = _percussiveness(coarse_rows, reach_frames=25)
     tuning_cents = gram.tuning_cents[np.arange(heard.shape[2]) * COARSE_POOLING // pitchgram.BLOCK_FRAMES]
-    detail = _SoundDetail(gram.rows, networks.fine)
-    return Performance(recording.name, recording.seconds, heard, tuning_cents, detail, networks.fingerprint)
+    power = _power(recording.samples, heard.shape[2])
+    detail = _SoundDetail(gram.rows, networks)
+    return Performance(recording.name, recording.seconds, heard, tuning_cents, power, detail, networks.fingerprint)
 
 
 @dataclass(frozen=True, eq=False)
 class _SoundDetail:
     rows: np.ndarray  # The pitchgram's.
-    network: Network
+    networks: Networks
+
+    @cached_property
+    def singing(self) -> np.ndarray:
+        return _posteriorgram(pitchgram.pooled(self.rows, COARSE_POOLING), self.networks.voice, SUNG_PITCHES)
 
     def posteriors(self, strips: Strips) -> np.ndarray:
-        heard = self.network.listen(self.rows, strips)
+        heard = self.networks.fine.listen(self.rows, strips)
         unpitched = np.repeat(strips.pitches >= LOWEST_PITCH + PERCUSSION, strips.frame_counts)
         if unpitched.any():
             strokes = _percussiveness(self.rows, reach_frames=100)
@@ -43,13 +60,18 @@ class _SoundDetail:
         return semitones[:, frames.clip(0, self.rows.shape[1] - 1)] * np.float32(1 / pitchgram.RANGE_STEPS)
 
 
-def _posteriorgram(coarse_rows: np.ndarray, network: Network) -> np.ndarray:
-    frame_count = coarse_rows.shape[1]
-    strips = Strips(np.arange(PERCUSSION) + LOWEST_PITCH, np.zeros(PERCUSSION, int), np.full(PERCUSSION, frame_count))
-    heard = np.zeros((len(network.readout), COLUMN_COUNT, frame_count), np.float32)
-    heard[:, :PERCUSSION] = network.listen(coarse_rows, strips).reshape(len(heard), PERCUSSION, -1)
-    heard[ONSET, PERCUSSION] = _percussiveness(coarse_rows, reach_frames=25)
+def _posteriorgram(coarse_rows: np.ndarray, network: Network, pitches: range) -> np.ndarray:
+    frame_count, columns = coarse_rows.shape[1], slice(pitches.start - LOWEST_PITCH, pitches.stop - LOWEST_PITCH)
+    strips = Strips(np.array(pitches), np.zeros(len(pitches), int), np.full(len(pitches), frame_count))
+    heard = np.zeros((2, COLUMN_COUNT, frame_count), np.float32)
+    heard[:, columns] = network.listen(coarse_rows, strips).reshape(2, len(pitches), -1)
     return heard
+
+
+def _power(samples: np.ndarray, frame_count: int) -> np.ndarray:
+    hop = COARSE_POOLING * pitchgram.HOP_SAMPLES
+    frames = samples[: len(samples) // hop * hop].reshape(-1, hop)
+    return np.pad(np.einsum("fs,fs->f", frames, frames), (0, frame_count - len(frames)))
 
 
 def _percussiveness(rows: np.ndarray, *, reach_frames: int) -> np.ndarray:

@@ -12,13 +12,17 @@ LEVEL_COUNT = BIN_COUNT // BINS_A_SEMITONE
 
 
 class Detail(Protocol):
-    """A closer look than the posteriorgram gives, made only where it is asked for. Its frames last 10 ms."""
+    """A closer look than the posteriorgram gives, taken only if it is asked for."""
+
+    @property
+    def singing(self) -> np.ndarray:
+        """Like the posteriorgram, but of sung notes alone."""
 
     def posteriors(self, strips: Strips) -> np.ndarray:
-        """Probabilities shaped (SUSTAIN or ONSET, the strips' frames end to end)."""
+        """Probabilities shaped (SUSTAIN or ONSET, the strips' frames of 10 ms end to end)."""
 
     def levels(self, frames: np.ndarray) -> np.ndarray:
-        """Each semitone's level in these frames, from 0 to 1, shaped (LEVEL_COUNT, frames)."""
+        """Each semitone's level in these frames of 10 ms, from 0 to 1, shaped (LEVEL_COUNT, frames)."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,8 +31,9 @@ class Performance:
 
     name: str  # For messages.
     seconds: float
-    posteriorgram: np.ndarray  # Shaped (layers, COLUMN_COUNT, frames of 40 ms).
+    posteriorgram: np.ndarray  # Shaped (SUSTAIN or ONSET, COLUMN_COUNT, frames of 40 ms).
     tuning_cents: np.ndarray  # Of the posteriorgram's pitches, for each frame.
+    power: np.ndarray  # Of the sound in each frame, on any scale.
     detail: Detail
     listener: str  # The fingerprint of the networks that heard it; empty if it was given as notes.
 

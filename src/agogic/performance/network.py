@@ -26,7 +26,8 @@ LONG_OFFSETS = (
 )
 SHORT_OFFSETS = (-24, -3, 0, 3, 14, 21, 24, 27, 36, 38, 40, 48, 56, 62, 67)
 INPUT_COUNT = len(LONG_OFFSETS) + len(SHORT_OFFSETS) + ROW_COUNT - LEVEL_ROW + 2
-SUSTAIN, ONSET = 0, 1
+SUSTAIN, ONSET, VOICE = 0, 1, 2
+SUNG_PITCHES = range(40, 85)
 COARSE_POOLING = 4  # Pitchgram frames in a frame of the coarse network.
 CHUNK_POINTS = 2048  # Small enough to stay in the processor's cache.
 WEIGHTS = Path(__file__).with_name("weights.npz")
@@ -153,6 +154,7 @@ def _rectified_taps(hidden: np.ndarray, dilation: int, taps: np.ndarray) -> None
 class Networks(NamedTuple):
     coarse: Network  # For frames of 40 ms.
     fine: Network  # For frames of 10 ms.
+    voice: Network  # For frames of 40 ms. It hears only singing.
 
     @property
     def fingerprint(self) -> str:

@@ -1,4 +1,8 @@
-"""Posteriorgrams: how likely each pitch is to sound and to start in each frame. Piano rolls have their shape."""
+"""Posteriorgrams: how likely each pitch is to sound and to start in each frame. Piano rolls have their shape.
+
+The columns are the piano's 88 pitches and then one for percussion. For a score with chord symbols, 24 more follow:
+the twelve pitch classes in any octave, and the twelve in the bass.
+"""
 
 import numpy as np
 
@@ -11,38 +15,69 @@ CENTRE_SECONDS = (COARSE_POOLING - 1) / 2 * pitchgram.FRAME_SECONDS  # Of the fi
 LOWEST_PITCH, HIGHEST_PITCH = 21, 108
 PERCUSSION = HIGHEST_PITCH - LOWEST_PITCH + 1  # The column after the pitches'.
 COLUMN_COUNT = PERCUSSION + 1
+ANY_OCTAVE, IN_BASS = 132, 144  # Added to a pitch class, these make a "pitch" that names one of the further columns.
+WIDE_COLUMN_COUNT = COLUMN_COUNT + 24
+CHORD_PITCHES, BASS_PITCHES = np.arange(40, 88), np.arange(28, 52)
 
 
 def columns_of(pitches: np.ndarray, shifts: np.ndarray | int = 0) -> np.ndarray:
     """The column for each MIDI pitch once shifted; beyond the piano's range, that of the nearest octave."""
-    columns = pitches.astype(np.int64) + shifts - LOWEST_PITCH
+    pitches = pitches.astype(np.int64)
+    columns = pitches + shifts - LOWEST_PITCH
     folded = np.clip(columns, columns % 12, PERCUSSION - 1 - (PERCUSSION - 1 - columns) % 12)
-    return np.where(pitches == UNPITCHED, PERCUSSION, folded)
+    of_class = COLUMN_COUNT + 12 * (pitches >= IN_BASS) + (pitches + shifts) % 12
+    return np.where(pitches == UNPITCHED, PERCUSSION, np.where(pitches >= ANY_OCTAVE, of_class, folded))
 
 
-def written_roll(columns: np.ndarray, starts: np.ndarray, ends: np.ndarray, *, frame_count: int) -> np.ndarray:
+def pitches_of(columns: np.ndarray) -> np.ndarray:
+    """The inverse of `columns_of`."""
+    pitched = np.where(columns < PERCUSSION, columns + LOWEST_PITCH, columns - COLUMN_COUNT + ANY_OCTAVE)
+    return np.where(columns == PERCUSSION, UNPITCHED, pitched)
+
+
+def class_members(columns: np.ndarray) -> np.ndarray:
+    """For each column of a pitch class, the four pitches' columns that it stands for. The bass has each twice."""
+    members = np.vstack([CHORD_PITCHES.reshape(4, 12).T, np.tile(BASS_PITCHES.reshape(2, 12).T, 2)])
+    by_class = np.r_[np.argsort(members[:12, 0] % 12), 12 + np.argsort(members[12:, 0] % 12)]
+    return members[by_class][columns - COLUMN_COUNT] - LOWEST_PITCH
+
+
+def with_pitch_classes(posteriorgram: np.ndarray) -> np.ndarray:
+    members = class_members(np.arange(COLUMN_COUNT, WIDE_COLUMN_COUNT))
+    return np.concatenate([posteriorgram, np.maximum.reduce([posteriorgram[:, octave] for octave in members.T])], 1)
+
+
+def written_roll(
+    columns: np.ndarray, starts: np.ndarray, ends: np.ndarray, *, frame_count: int, column_count: int = COLUMN_COUNT
+) -> np.ndarray:
     """Notes as a piano roll. Frame i runs from i to i + 1, and the times may be fractional."""
 
     def marks(times: np.ndarray) -> np.ndarray:
         times = np.clip(times, 0, frame_count - 1e-6)
         entries = columns * (frame_count + 1) + times.astype(int)
         shares = np.r_[1 - times % 1, times % 1]
-        counts = np.bincount(np.r_[entries, entries + 1], shares, COLUMN_COUNT * (frame_count + 1))
-        return counts.reshape(COLUMN_COUNT, -1)[:, :-1].astype(np.float32)
+        counts = np.bincount(np.r_[entries, entries + 1], shares, column_count * (frame_count + 1))
+        return counts.reshape(column_count, -1)[:, :-1].astype(np.float32)
 
-    roll = np.empty((2, COLUMN_COUNT, frame_count), np.float32)
+    roll = np.empty((2, column_count, frame_count), np.float32)
     roll[SUSTAIN] = np.cumsum(marks(starts) - marks(ends), axis=1)
     roll[SUSTAIN, PERCUSSION] = 0
     roll[ONSET] = marks(starts - 0.5)
     return np.clip(roll, 0, 1, out=roll)
 
 
-def blurred(roll: np.ndarray, *, semitone_share: float) -> np.ndarray:
+def pitch_distances(column_count: int) -> np.ndarray:
+    """In semitones, between any two columns; -1 where either is not a single pitch."""
+    distances = np.full((column_count, column_count), -1)
+    distances[:PERCUSSION, :PERCUSSION] = np.abs(np.arange(PERCUSSION)[:, None] - np.arange(PERCUSSION))
+    return distances
+
+
+def blurred(posteriorgram: np.ndarray, *, semitone_share: float) -> np.ndarray:
     """Let each pitch count a little for its octaves, which are easily misheard, and for its neighbours."""
-    distances = np.abs(np.arange(PERCUSSION)[:, None] - np.arange(PERCUSSION))
-    blur = np.eye(COLUMN_COUNT, dtype=np.float32)
-    blur[:PERCUSSION, :PERCUSSION] = semitone_share**distances * (distances <= 2) + 0.2 * (distances == 12)
-    return blur @ roll
+    distances = pitch_distances(posteriorgram.shape[1])
+    shares = semitone_share * (distances == 1) + semitone_share**2 * (distances == 2) + 0.2 * (distances == 12)
+    return (np.eye(len(shares)) + shares).astype(np.float32) @ posteriorgram
 
 
 def normalised(layer: np.ndarray, floor: float) -> np.ndarray:

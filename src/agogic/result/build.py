@@ -58,5 +58,5 @@ def build(timing: Timing, recording: Recording | None, request: Request) -> Resu
             for a, b, quarter in timing.ambiguities
         ),
         doubtful=doubtful_runs(measures),
-        remarks=(*score.remarks, *(recording.remarks if recording else ())),
+        remarks=(*score.remarks, *(recording.remarks if recording else ()), *timing.remarks),
     )

@@ -1,6 +1,7 @@
 """A score cut into short slots of about equal time, with the ways that its form allows through them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -21,7 +22,7 @@ class Grid:
     def size(self) -> int:
         return int(self.first_slots[-1] + self.slot_counts[-1])
 
-    @property
+    @cached_property
     def dead(self) -> np.ndarray:
         measures = self.measures_of(np.arange(self.size))
         return np.arange(self.size) >= (self.first_slots + self.slot_counts)[measures]
@@ -69,9 +70,9 @@ class Grid:
         ], firsts
 
 
-def grid_of(score: Score, *, slot_seconds: float, longest_step: int) -> Grid:
-    """Cut the score into slots that last about `slot_seconds` at its written tempi."""
-    barline_seconds = score.nominal_seconds(score.barline_quarters)
-    counts = np.maximum(np.diff(np.rint(barline_seconds / slot_seconds + 1e-6)), 1).astype(np.int64)
+def grid_of(score: Score, *, slot_seconds: float | np.ndarray, longest_step: int) -> Grid:
+    """Cut the score into slots that last about `slot_seconds`, which may differ by measure, at its written tempi."""
+    barline_slots = np.r_[0, np.cumsum(np.diff(score.nominal_seconds(score.barline_quarters)) / slot_seconds)]
+    counts = np.maximum(np.diff(np.rint(barline_slots + 1e-6)), 1).astype(np.int64)
     gaps = np.array([0 if index + 1 in others else longest_step for index, others in enumerate(score.form.successors)])
     return Grid(score, longest_step, np.r_[0, np.cumsum(counts + gaps)[:-1]], counts)

@@ -30,6 +30,7 @@ class Rhythm(NamedTuple):
     transition_index: np.ndarray  # Which matrix leads to its tempo from that of the event before.
     transitions: np.ndarray  # (matrices, from, to)
     slack_frames: float  # Added to both lengths before their ratio is taken: short events are the least exact.
+    steady: bool = False  # The lengths' weights are squared, so that gaining or dropping a beat is far less likely.
 
 
 def tempo_transitions(scales: np.ndarray) -> np.ndarray:
@@ -50,7 +51,7 @@ def boundary_posteriors(band: Band, costs: np.ndarray, rhythm: Rhythm) -> np.nda
     # Every buffer is made here, which spares the kernel's compilation the allocator.
     forward, posteriors = np.zeros((band.size, TEMPO_COUNT), np.float32), np.zeros(band.size)
     work = np.zeros((3, widest, TEMPO_COUNT)), np.zeros((2 * widest, TEMPO_COUNT))
-    lengths = np.c_[log_expected, 1 / rhythm.looseness, rhythm.least_frames]
+    lengths = np.c_[log_expected, 1 / rhythm.looseness, rhythm.least_frames, np.full(len(log_expected), rhythm.steady)]
     model = (log_lengths, lengths, rhythm.transition_index, rhythm.transitions)
     _sweep(band.first.astype(np.int64), band.offsets, weights, *model, forward, *work, posteriors)
     return posteriors
@@ -160,14 +161,16 @@ def _length_table(
 ) -> int:
     """Weigh, at each tempo, each length from one of `starts` frames to one of `ends` frames that begin `gap` later.
 
-    `expected` has the log length at each tempo, then 1 / looseness, then the least length. Returns the first length.
+    `expected` has the log length at each tempo, 1 / looseness, the least length and `steady`. Returns the first length.
     """
     shortest, sharpness, least = max(gap - starts + 1, 0), expected[TEMPO_COUNT], expected[TEMPO_COUNT + 1]
+    steady = expected[TEMPO_COUNT + 2] > 0
     for index in range(gap + ends - shortest):
         log_length, scale = log_lengths[shortest + index], TOO_SHORT if shortest + index < least else 1.0
         for tempo in range(TEMPO_COUNT):
             deviation = (log_length - expected[tempo]) * sharpness
             weight = 1 / (1 + deviation * deviation)
+            weight *= weight if steady else 1.0
             table[index, tempo] = scale * weight * weight
     return shortest
 

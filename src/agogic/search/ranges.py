@@ -6,3 +6,8 @@ import numpy as np
 def expand_ranges(firsts: np.ndarray, counts: np.ndarray) -> np.ndarray:
     """The members of each range, which has `counts[i]` integers from `firsts[i]` on."""
     return np.arange(counts.sum()) + np.repeat(firsts - np.cumsum(counts) + counts, counts)
+
+
+def true_runs(flags: np.ndarray) -> np.ndarray:
+    """The start and stop of each run of true values, shaped (runs, 2)."""
+    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)

@@ -1,53 +1,42 @@
-"""Is this really the score? A route can be pieced together through any music, but its events will not hold up."""
+"""Is this really the score? A route can be pieced together through any music, but it earns little on the way."""
 
-from dataclasses import replace
 from typing import NoReturn
 
 import numpy as np
 
-from agogic.aligner.checks.credence import credence_of
-from agogic.aligner.evidence import Evidence
+from agogic.aligner.evidence import Evidence, Texture
 from agogic.aligner.onsets import Onsets
-from agogic.aligner.route.key_and_tempo import key_and_tempo
-from agogic.aligner.route.search import LEAST_MATCH, AudioFrames
+from agogic.aligner.route.passages import PlayedPassages
 from agogic.errors import MismatchError
 from agogic.performance.model import Performance
-from agogic.performance.network import ONSET
 from agogic.score.model import Score
 
-LEAST_CREDENCE = -1.6
-EXCERPT_CREDENCE = 18  # More that an excerpt needs, over all its events.
 
-
-def events_hold_up(onsets: Onsets) -> bool:
-    credence = credence_of(onsets)
-    # Any sound is like a few notes from somewhere in a score.
-    is_excerpt = 2 * len(onsets.events.note_events) < len(onsets.events.timeline.score.notes)
-    return credence.mean() > LEAST_CREDENCE + is_excerpt * EXCERPT_CREDENCE / len(credence)
-
-
-def held_pitches_follow(onsets: Onsets, evidence: Evidence) -> bool:
-    """Search the route again, forwards and backwards, for music whose onsets are too soft to hold up."""
-    count = len(onsets.events.quarters)
-    unbroken = max(run.stop - run.start for run in onsets.events.runs) > count / 2
-    # A short route can follow any score by luck.
-    return unbroken and _direction_advantage(onsets.events.timeline.score, evidence) > max(
-        1 + 4.5 / np.sqrt(count), 1.2
+def piece_signs(played: PlayedPassages, onsets: Onsets, evidence: Evidence) -> np.ndarray:
+    """But for those of the texture, which come last, more of each sign is more like the right piece."""
+    fit, events, sounding = played.fit, onsets.events, 1 - played.fit.search.gains.audio.hush
+    net_nats = 0 if played.is_guessed else max(fit.gains.sum() - fit.route.costs.sum(), 0)
+    coverage = min(len(events.note_events) / len(events.timeline.score.notes), 1)
+    return np.array(
+        [
+            np.log(net_nats + 5),
+            np.log(net_nats / (len(played.seconds) * fit.search.frame_seconds) + 0.05),
+            -np.exp(-net_nats / 20) * (1 - coverage),
+            -np.exp(-net_nats / 20) * np.log(len(events.quarters)),
+            np.log(coverage + 0.05),
+            np.log(sounding[played.frames].sum() / (sounding.sum() + 1) + 0.05),
+            np.mean(onsets.certainty),
+            np.mean(np.log(onsets.attacks.clarity + 0.003)),
+            -np.abs(np.r_[onsets.surprises, 0]).clip(max=1).mean(),
+            np.log(fit.search.habits.slide_nats),
+            np.mean(events.transpositions == 0),
+            -np.mean(np.diff(events.transpositions, prepend=events.transpositions[0]) != 0),
+            -np.mean(fit.masked[played.frames]),
+            *(evidence.texture is texture for texture in Texture),
+        ]
     )
 
 
 def refuse(score: Score, performance: Performance) -> NoReturn:
     cause = "no long stretch of it has the score's notes in the score's rhythm"
     raise MismatchError(f"{performance.name}: this does not seem to be {score.name}: {cause}")
-
-
-def _direction_advantage(score: Score, evidence: Evidence) -> float:
-    """How many times better the held pitches follow the score than they do when the recording is played backwards."""
-    search = replace(key_and_tempo(score, evidence), match=LEAST_MATCH)
-    held = evidence.blurred.copy()
-    held[ONSET] = 0
-    directions = (AudioFrames(roll, search.audio_frames.pooling) for roll in (held, held[:, :, ::-1]))
-    forwards, backwards = (replace(search, audio_frames=audio_frames).run().route.gain for audio_frames in directions)
-    # Counted from what half a minute would earn, so that two small gains cannot make a large ratio.
-    allowance = 30 * search.second
-    return (max(forwards, 0) + allowance) / (max(backwards, 0) + allowance)

@@ -36,9 +36,9 @@ def time_onsets(played: PlayedPassages, evidence: Evidence) -> Onsets:
 
     posteriors = time_events(events, evidence, reach_seconds=REACH_SECONDS)
     seconds, certainty = posteriors.medians()
-    if certainty.mean() < SURE_ENOUGH:
-        evidence_adapted = adapted(evidence, events, seconds, certainty)
-        posteriors = time_events(events, evidence_adapted, reach_seconds=2 * REACH_SECONDS)
+    if certainty.mean() < SURE_ENOUGH or evidence.chordal:
+        evidence_adapted = evidence if evidence.chordal else adapted(evidence, events, seconds, certainty)
+        posteriors = time_events(events, evidence_adapted, reach_seconds=2 * REACH_SECONDS, earlier=seconds)
     attacks = with_arpeggios(time_attacks(events, evidence, posteriors), events, evidence.performance)
 
     seconds = attacks.event_seconds

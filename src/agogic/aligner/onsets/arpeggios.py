@@ -28,9 +28,9 @@ def with_arpeggios(attacks: AttackTimes, events: ScoreEvents, performance: Perfo
     latest = np.minimum(following - APART_SECONDS, times + MOST_SECONDS)[owners]
     # Only one player's chord can be rolled.
     score = events.timeline.score
-    players = events.note_events * len(score.parts) + score.notes["part"][events.timeline.note_index]
+    players = events.note_events * (len(score.parts) + 1) + score.notes["part"][events.timeline.note_index]
     _, chords, sizes = np.unique(players, return_inverse=True, return_counts=True)
-    in_chord = (np.bincount(note_attacks, sizes[chords] > 1) > 0) & (columns != grams.PERCUSSION)
+    in_chord = (np.bincount(note_attacks, sizes[chords] > 1) > 0) & (columns < grams.PERCUSSION)
     lost = np.flatnonzero(in_chord & (attacks.clarity < UNHEARD_CLARITY) & (latest - earliest > 0.2))
     # The longer frames, which are already there for every pitch, say where to listen.
     firsts = ((earliest[lost] - grams.CENTRE_SECONDS) / grams.FRAME_SECONDS + 1).astype(int)

@@ -6,7 +6,7 @@ import numpy as np
 
 from agogic.aligner.evidence import Evidence
 from agogic.aligner.onsets.events import ScoreEvents
-from agogic.aligner.onsets.rhythm import rhythm_of
+from agogic.aligner.onsets.rhythm import measured_freedom, rhythm_of
 from agogic.performance import posteriorgram as grams
 from agogic.performance.network import ONSET, SUSTAIN
 from agogic.search.band import Band, linear_costs, prefix_sums
@@ -15,6 +15,7 @@ from agogic.search.ranges import expand_ranges
 
 SUSTAIN_WEIGHT = 0.6
 FREEDOM = 0.2
+STEADY_FREEDOM = 0.08  # Below this the players keep strict time, and do not gain or drop a beat.
 CHORD_DISCOUNT = 0.5
 LEAST_LIKELIHOOD = 0.003  # Of an onset, so that a missing note costs only so much.
 CHANCE_LIKENESS = 0.3  # Notes that match a frame less well than this are worse than a rest.
@@ -38,7 +39,9 @@ class OnsetPosteriors(NamedTuple):
         return share_near(self.band, self.posteriors, frames, reach_seconds / grams.FRAME_SECONDS)
 
 
-def time_events(events: ScoreEvents, evidence: Evidence, *, reach_seconds: float) -> OnsetPosteriors:
+def time_events(
+    events: ScoreEvents, evidence: Evidence, *, reach_seconds: float, earlier: np.ndarray | None = None
+) -> OnsetPosteriors:
     roll, solo = evidence.blurred, evidence.solo
     earliest, rough, latest = events.rough_seconds
     # Among slow repeated chords, the route may be a chord or two out.
@@ -46,9 +49,12 @@ def time_events(events: ScoreEvents, evidence: Evidence, *, reach_seconds: float
     before, after = np.clip(np.abs(neighbours - rough), reach_seconds, max(reach_seconds, 4))
     limits = np.array([earliest - before, latest + after, events.pinned_seconds]) - grams.CENTRE_SECONDS
     band = band_of(*limits / grams.FRAME_SECONDS, frame_count=roll.shape[2])
-    sustain = _sustain_costs(band, grams.normalised(roll[SUSTAIN], 0.25), _templates(events))
+    sustain = _sustain_costs(band, grams.normalised(roll[SUSTAIN], 0.25), _templates(events, roll.shape[1]))
     costs = SUSTAIN_WEIGHT * (0.5 if solo else 1) * sustain + _onset_costs(band, roll[ONSET], events, solo)
-    rhythm = rhythm_of(events, rough, frame_seconds=grams.FRAME_SECONDS, freedom=FREEDOM)
+    freedom = FREEDOM if earlier is None else measured_freedom(events, earlier)
+    rhythm = rhythm_of(
+        events, rough, frame_seconds=grams.FRAME_SECONDS, freedom=freedom, steady=freedom < STEADY_FREEDOM
+    )
     return OnsetPosteriors(band, sustain, boundary_posteriors(band, costs, rhythm))
 
 
@@ -66,13 +72,15 @@ def attack_weights(owners: np.ndarray) -> np.ndarray:
     return np.bincount(owners)[owners] ** -CHORD_DISCOUNT
 
 
-def _templates(events: ScoreEvents) -> np.ndarray:
+def _templates(events: ScoreEvents, column_count: int) -> np.ndarray:
     """What sounds from each event to the next, shaped (columns, events), each of unit length or less."""
     quarters, ends = events.quarters, events.timeline.end_quarters
     edges = np.r_[quarters, max(ends.max(), quarters[-1] + 1e-3)]
     starts, ends = events.note_events, np.interp(ends, edges, np.arange(len(edges)))
     columns = events.note_columns
-    roll = grams.written_roll(columns, starts.astype(float), np.maximum(ends, starts), frame_count=len(edges))
+    roll = grams.written_roll(
+        columns, starts.astype(float), np.maximum(ends, starts), frame_count=len(edges), column_count=column_count
+    )
     held = np.sqrt(roll[SUSTAIN, :, :-1])
     held[columns, starts] += 0.5 * (columns != grams.PERCUSSION)
     # An event that is mostly a rest says little about its frames.

@@ -38,8 +38,10 @@ class ScoreEvents:
 
     @cached_property
     def attacks(self) -> Attacks:
-        codes, note_attacks = np.unique(self.note_events * grams.COLUMN_COUNT + self.note_columns, return_inverse=True)
-        return Attacks(codes // grams.COLUMN_COUNT, codes % grams.COLUMN_COUNT, note_attacks)
+        codes, note_attacks = np.unique(
+            self.note_events * grams.WIDE_COLUMN_COUNT + self.note_columns, return_inverse=True
+        )
+        return Attacks(codes // grams.WIDE_COLUMN_COUNT, codes % grams.WIDE_COLUMN_COUNT, note_attacks)
 
     @property
     def departures(self) -> tuple[np.ndarray, np.ndarray]:

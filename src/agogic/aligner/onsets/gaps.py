@@ -37,6 +37,7 @@ class Gaps:
             seconds=len(kept) * FRAME_SECONDS,
             posteriorgram=whole.posteriorgram.take(kept, axis=2),
             tuning_cents=whole.tuning_cents[kept],
+            power=whole.power[kept],
             detail=_GaplessDetail(whole.detail, kept),
         )
 
@@ -57,6 +58,10 @@ class _GaplessDetail:
     def posteriors(self, strips: Strips) -> np.ndarray:
         half = strips.frame_counts // 2
         return self.whole.posteriors(replace(strips, first_frames=self._whole(strips.first_frames + half) - half))
+
+    @property
+    def singing(self) -> np.ndarray:
+        return self.whole.singing.take(self.kept_frames, axis=2)
 
     def levels(self, frames: np.ndarray) -> np.ndarray:
         return self.whole.levels(self._whole(frames))

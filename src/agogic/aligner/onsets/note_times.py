@@ -45,7 +45,9 @@ def time_attacks(events: ScoreEvents, evidence: Evidence, rough: OnsetPosteriors
     )
     owners, columns, _ = events.attacks
     widths = band.widths[owners]
-    strips = Strips(columns + grams.LOWEST_PITCH, band.first[owners], widths).widened(REACH_FRAMES)
+    strips = Strips(
+        _sounding_columns(events, evidence, middle) + grams.LOWEST_PITCH, band.first[owners], widths
+    ).widened(REACH_FRAMES)
     around = Band(strips.first_frames, strips.offsets)
     if evidence.solo:
         onsets = likelihoods = _solo_onsets(evidence, strips, events, middle)
@@ -84,6 +86,18 @@ def time_attacks(events: ScoreEvents, evidence: Evidence, rough: OnsetPosteriors
         clarity,
         peak / np.maximum(clarity, 1e-9),
     )
+
+
+def _sounding_columns(events: ScoreEvents, evidence: Evidence, event_seconds: np.ndarray) -> np.ndarray:
+    """Each attack's column, with a chord symbol's pitch class put in the octave where it starts most clearly."""
+    owners, columns, _ = events.attacks
+    chordal = np.flatnonzero(columns >= grams.COLUMN_COUNT)
+    members = grams.class_members(columns[chordal])
+    frames = (event_seconds[owners[chordal]] / grams.FRAME_SECONDS).astype(int) + np.arange(-1, 2)[:, None]
+    onsets = evidence.posteriorgram[ONSET, members, frames.clip(0, evidence.performance.frame_count - 1)[:, :, None]]
+    columns = columns.copy()
+    columns[chordal] = members[np.arange(len(chordal)), onsets.sum(axis=0).argmax(axis=1)]
+    return columns
 
 
 def _own_side(around: Band, columns: np.ndarray, frames: np.ndarray) -> np.ndarray:

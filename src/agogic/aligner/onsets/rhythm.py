@@ -4,11 +4,13 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from agogic.aligner.onsets.events import ScoreEvents
+from agogic.aligner.smoothing import running_mean
 from agogic.performance import posteriorgram as grams
 from agogic.search.hidden_tempo import Rhythm, tempo_transitions
 
 RESTRIKE_SECONDS = 0.04
 TEMPO_CHANGES = np.geomspace(0.02, 0.4, 12)
+UNMEASURED_FREEDOM, HOLD_SECONDS = 0.6, 0.6
 SLACK_SECONDS = 0.05
 TEMPO_FREEDOM = 0.3  # How far the tempo moves in 0.3 s, as a share of how far one length strays.
 
@@ -23,7 +25,7 @@ def expected_seconds(events: ScoreEvents, seconds: np.ndarray) -> np.ndarray:
     after = np.clip(np.searchsorted(seconds, seconds[1:] + 1), index + 1, len(index))
     stretches = np.maximum(seconds[after] - seconds[before], 0.02) / np.maximum(nominal[after] - nominal[before], 1e-6)
     typical = np.median(sliding_window_view(np.pad(np.log(stretches), 15, "symmetric"), 31), axis=1)
-    return np.maximum(np.diff(nominal), 0) * np.exp(nearby(typical, 5))
+    return np.maximum(np.diff(nominal), 0) * np.exp(running_mean(typical, 5))
 
 
 def surprises(events: ScoreEvents, seconds: np.ndarray) -> np.ndarray:
@@ -39,28 +41,27 @@ def measured_freedom(events: ScoreEvents, seconds: np.ndarray) -> float:
     return float(np.clip(2.5 * typical, 0.06, 0.2))
 
 
-def rhythm_of(events: ScoreEvents, seconds: np.ndarray, *, frame_seconds: float, freedom: float) -> Rhythm:
+def rhythm_of(
+    events: ScoreEvents, seconds: np.ndarray, *, frame_seconds: float, freedom: float, steady: bool = False
+) -> Rhythm:
     expected = expected_seconds(events, seconds)
     looseness = np.full(len(expected), freedom)
     # Grace notes and rolled chords take whatever time they like, from either side.
     notes = events.timeline.score.notes[events.timeline.note_index]
     unmeasured = np.bincount(events.note_events, (notes["grace_rank"] > 0) | notes["rolled"], len(seconds)) > 0
-    looseness[unmeasured[:-1] | unmeasured[1:]] = 0.6
+    looseness[unmeasured[:-1] | unmeasured[1:]] = UNMEASURED_FREEDOM
+    # So does an event at which the playing was held up.
+    looseness[np.diff(seconds) > 1.5 * expected + HOLD_SECONDS] = UNMEASURED_FREEDOM
     changes = TEMPO_FREEDOM * freedom * np.sqrt(np.r_[expected[:1], expected[:-1]] / 0.3)
     broken = events.departures[0]
     looseness[broken], changes[broken] = 3.0, TEMPO_CHANGES[-1]
     transitions = np.searchsorted(TEMPO_CHANGES[:-1], changes), tempo_transitions(TEMPO_CHANGES)
     # Two notes of one pitch must not both claim one onset.
     owners, columns, _ = events.attacks
-    codes = owners * grams.COLUMN_COUNT + columns
-    again = owners[np.isin(codes + grams.COLUMN_COUNT, codes) & (columns != grams.PERCUSSION)]
+    codes = owners * grams.WIDE_COLUMN_COUNT + columns
+    again = owners[np.isin(codes + grams.WIDE_COLUMN_COUNT, codes) & (columns != grams.PERCUSSION)]
     least = np.zeros(len(expected))
     least[again] = np.where(unmeasured[again] | (expected[again] > 2 * RESTRIKE_SECONDS), RESTRIKE_SECONDS, 0)
     return Rhythm(
-        expected / frame_seconds, looseness, least / frame_seconds, *transitions, SLACK_SECONDS / frame_seconds
+        expected / frame_seconds, looseness, least / frame_seconds, *transitions, SLACK_SECONDS / frame_seconds, steady
     )
-
-
-def nearby(values: np.ndarray, reach: int) -> np.ndarray:
-    """The mean of each value and `reach` more on either side."""
-    return np.convolve(np.pad(values, reach, "symmetric"), np.ones(2 * reach + 1) / (2 * reach + 1), "valid")

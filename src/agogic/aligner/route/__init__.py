@@ -5,18 +5,32 @@ from dataclasses import replace
 
 from agogic.aligner.evidence import Evidence
 from agogic.aligner.route.anchors import pins_on, refuse_anchor
-from agogic.aligner.route.departures import fit_route
+from agogic.aligner.route.fitting import fine_route, first_route, rough_route
+from agogic.aligner.route.key_and_tempo import guess_key_and_tempo
+from agogic.aligner.route.other_keys import with_other_keys
 from agogic.aligner.route.passages import PlayedPassages, passages_of
+from agogic.aligner.route.rivals import find_rivals
+from agogic.aligner.route.teaching import taught_search
 from agogic.methods.base import Anchor
 from agogic.score.model import Score
 
 
-def find_passages(score: Score, evidence: Evidence, anchors: Sequence[Anchor]) -> PlayedPassages | None:
-    """None if nothing of the score is heard."""
+def find_passages(score: Score, evidence: Evidence, anchors: Sequence[Anchor]) -> PlayedPassages:
+    # A recording may run on past the chosen measures, and only the rest of the score can explain what it plays there.
+    context = score.context or score
+    guesses = guess_key_and_tempo(context, evidence)
+    first = first_route(context, evidence, guesses)
+    search = with_other_keys(taught_search(first, evidence), first)
     # The anchors steer the search only if the route does not pass them by itself.
     for steering, may_leap in (((), True), (anchors, True), (anchors, False)):
-        played = passages_of(fit_route(score, evidence, anchors=steering, may_leap=may_leap))
+        if not steering and guesses[0].is_clear and first.is_plain and search.slips == (0,):
+            rough, whole = first, search
+        else:
+            rough = rough_route(replace(search, anchors=steering, may_leap=may_leap))
+            whole = taught_search(rough, evidence)
+        fine = fine_route(rough, whole, evidence)
+        played = passages_of(fine, score)
         pins = pins_on(played, anchors)
         if len(pins) == len(anchors):
-            return played and replace(played, pins=pins)
+            return replace(played, pins=pins, rivals=find_rivals(fine, replace(whole, anchors=anchors)))
     refuse_anchor(anchors[len(pins)])

@@ -19,11 +19,9 @@ def refuse_anchor(anchor: Anchor) -> NoReturn:
     raise InputError(f"{anchor.label}: no way through the score that fits the recording reaches {place} at that time")
 
 
-def pins_on(route: PlayedPassages | None, anchors: Sequence[Anchor]) -> dict[float, float]:
+def pins_on(route: PlayedPassages, anchors: Sequence[Anchor]) -> dict[float, float]:
     """Place the anchors in turn, up to the first that the route does not pass."""
     pins: dict[float, float] = {}
-    if route is None:
-        return pins
     timeline = route.timeline
     starts, ends, departs = np.array(timeline.passages).T
     barlines = timeline.score.barline_quarters

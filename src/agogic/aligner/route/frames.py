@@ -1,38 +1,152 @@
-"""How alike each frame of a recording is to each slot of a score: the gains of the route search."""
+"""The recording and the score at the route's resolution: the one in frames, and the other in slots."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import reduce
+from functools import cache, cached_property, reduce
 
 import numpy as np
 
-from agogic.audio.spectra import blocks
+from agogic.aligner.smoothing import running_mean
 from agogic.performance import posteriorgram as grams
 from agogic.performance.network import ONSET, SUSTAIN
-from agogic.score.grid import Grid
+from agogic.score.grid import Grid, grid_of
+from agogic.score.model import Score
 
-ONSET_FADE_FRAMES = 4.0  # Of the heard roll.
-SIZE_COST = 0.3  # Below a half, since no real sound is as pure as its notes.
-CHANCE_SHARE = 0.75  # Of the mean frame_gains; or a score that is all one chord could never beat chance.
+LONGEST_STEP = 4  # Slots in one frame.
+ONSET_FADE_FRAMES = 4.0  # Of the posteriorgram.
+DRUM_FADING = 4  # Drums alone fade this much faster: with no pitch to tell strokes apart, only the gaps do.
+USUAL_SECONDS = 8.0
+HELD_NOVELTY, HELD_SECONDS = 0.2, 0.5  # What a held sound comes to count for, and how soon.
+HUSH_SECONDS = 0.4
+SILENT_POWER, SILENT_SHARE = (
+    0.06,
+    0.08,
+)  # Of the pitches that sound: silence is below this, and below this of the loudest.
 
 
-def heard_features(roll: np.ndarray, pooling: int) -> np.ndarray:
-    """A heard roll in longer frames, shaped (SUSTAIN or ONSET, columns, frames), each layer of at most unit length."""
-    whole = np.pad(roll, ((0, 0), (0, 0), (0, -roll.shape[2] % pooling)))
-    pooled = reduce(np.add, (whole[:, :, offset::pooling] for offset in range(pooling)))
-    sustain = grams.normalised(pooled[SUSTAIN] / pooling, 0.25)
-    return np.array([sustain, grams.normalised(_fading(pooled[ONSET], pooling), 0.2)])
+@dataclass(frozen=True, eq=False)
+class AudioFrames:
+    """A posteriorgram in frames of `pooling` of its own."""
+
+    posteriorgram: np.ndarray
+    pooling: int
+
+    @property
+    def frame_seconds(self) -> float:
+        return self.pooling * grams.FRAME_SECONDS
+
+    @property
+    def count(self) -> int:
+        return -(-self.posteriorgram.shape[2] // self.pooling)
+
+    @cached_property
+    def is_pitched(self) -> bool:
+        """Drums alone hold no sound, and what lies between their strokes is part of the rhythm."""
+        return bool(self.levels[SUSTAIN].any())
+
+    def frames_in(self, seconds: float) -> int:
+        return max(round(seconds / self.frame_seconds), 1)
+
+    @cached_property
+    def levels(self) -> np.ndarray:
+        """Shaped like the posteriorgram, whose layers are in turn of what sounds and of what starts."""
+        levels = self.posteriorgram[:, :, :: self.pooling].copy()
+        for offset in range(1, self.pooling):
+            later = self.posteriorgram[:, :, offset :: self.pooling]
+            levels[:, :, : later.shape[2]] += later
+        levels[SUSTAIN::2] /= self.pooling
+        for onsets in levels[ONSET::2]:
+            np.minimum(_fading(onsets, self.pooling * (1 if levels[SUSTAIN].any() else DRUM_FADING)), 1, out=onsets)
+        return levels
+
+    @cached_property
+    def usual(self) -> np.ndarray:
+        """What each column does in the seconds around each frame, shaped (SUSTAIN or ONSET, columns, frames)."""
+        return running_mean(self.levels[: ONSET + 1], self.frames_in(USUAL_SECONDS / 2))
+
+    @cached_property
+    def novelty(self) -> np.ndarray:
+        """For each frame, how much it can tell that those before it did not: little while a sound is merely held."""
+        if not self.is_pitched:
+            return np.ones(self.count, np.float32)
+        onsets = self.levels[ONSET, : grams.COLUMN_COUNT].sum(axis=0)
+        onsets = np.maximum(onsets, np.r_[onsets[:1], onsets[:-1]])
+        usual = np.percentile(onsets[self.hush <= max(self.hush.min(), 0.5)], 60) + 1e-6
+        return np.minimum(HELD_NOVELTY + self.hush + onsets / usual, 1).astype(np.float32)
+
+    @cached_property
+    def hush(self) -> np.ndarray:
+        """For each frame, how silent the moment before it was, from 0 to 1."""
+        power = np.einsum("cf,cf->f", self.levels[SUSTAIN], self.levels[SUSTAIN])
+        if not self.is_pitched:
+            return power
+        silent = np.clip(1 - power / min(SILENT_POWER, SILENT_SHARE * np.percentile(power, 95) + 1e-9), 0, 1)
+        reach = self.frames_in(HUSH_SECONDS)
+        return reduce(np.maximum, (np.r_[np.ones(lag), silent][: self.count] for lag in range(1, reach + 1)))
 
 
-def written_features(grid: Grid, pooling: int) -> np.ndarray:
-    """The score's slots in the same form, at the written pitch."""
-    notes = grid.score.notes
-    starts = grid.slots_at(notes["quarter"])
-    ends = np.maximum(grid.slots_at(notes["quarter"] + notes["length_quarters"] - 1e-6), starts + 3 / pooling)
-    roll = grams.written_roll(grams.columns_of(notes["pitch"]), starts, ends, frame_count=grid.size)
-    roll[ONSET, grams.PERCUSSION] *= 0.5
-    # A note's start counts for more than the rest of it, which may have died away or been cut short.
-    sustain = roll[SUSTAIN] + 0.5 * _fading(roll[ONSET], pooling / 3) * (roll[SUSTAIN] > 0)
-    return np.array([grams.normalised(sustain, 0.25), grams.normalised(_fading(roll[ONSET], pooling), 0.2)])
+@dataclass(frozen=True, eq=False)
+class ScoreFrames:
+    """A score in slots that last one frame each when it is played `stretch` times as slowly as written."""
+
+    score: Score
+    pooling: int
+    stretch: float | np.ndarray  # For all measures, or for each.
+
+    @cached_property
+    def grid(self) -> Grid:
+        slot_seconds = self.pooling * grams.FRAME_SECONDS / self.stretch
+        return grid_of(self.score, slot_seconds=slot_seconds, longest_step=LONGEST_STEP)
+
+    @cached_property
+    def pitches(self) -> np.ndarray:
+        """Those that the score uses."""
+        return grams.pitches_of(np.unique(grams.columns_of(self.score.notes["pitch"])))
+
+    @cached_property
+    def rows(self) -> Callable[[int], np.ndarray]:
+        """Given a transposition, the column of the posteriorgram for each row of the templates, and -1 for the last."""
+        pitches = self.pitches
+        return cache(lambda transposition: np.r_[grams.columns_of(pitches, transposition), -1])
+
+    @cached_property
+    def templates(self) -> np.ndarray:
+        """Shaped (SUSTAIN or ONSET, `pitches` and one more, slots). A layer is of at most unit length, and its last
+        row is its squared length."""
+        notes, grid, pooling = self.score.notes, self.grid, self.pooling
+        starts = grid.slots_at(notes["quarter"])
+        ends = np.maximum(grid.slots_at(notes["quarter"] + notes["length_quarters"] - 1e-6), starts + 3 / pooling)
+        columns = grams.columns_of(notes["pitch"])
+        column_count = max(columns.max() + 1, grams.COLUMN_COUNT)
+        roll = grams.written_roll(columns, starts, ends, frame_count=grid.size, column_count=column_count)
+        roll[ONSET, grams.PERCUSSION] *= 0.5 if len(self.pitches) > 1 else 1
+        sustain, onsets = roll[:, grams.columns_of(self.pitches)]
+        # A note's start counts for more than the rest of it, which may have died away or been cut short.
+        sustain = sustain + 0.5 * _fading(onsets, pooling / 3) * (sustain > 0)
+        onsets = (
+            grams.normalised(_fading(onsets, pooling), 0.2) if sustain.any() else _fading(onsets, pooling * DRUM_FADING)
+        )
+        layers = np.array([grams.normalised(sustain, 0.25), onsets])
+        return np.concatenate([layers, np.einsum("lpf,lpf->lf", layers, layers)[:, None]], axis=1)
+
+    @property
+    def flat_templates(self) -> np.ndarray:
+        return self.templates.reshape(-1, self.grid.size)
+
+    @cached_property
+    def novelty(self) -> np.ndarray:
+        """For each slot, how much it counts: less, the longer its notes have been held."""
+        sustain, onsets = self.templates[:, -1]
+        slots = np.arange(self.grid.size)
+        held_seconds = (slots - np.maximum.accumulate(slots * (onsets > 0.5))) * self.pooling * grams.FRAME_SECONDS
+        return (1 - sustain * (1 - HELD_NOVELTY) * (1 - np.exp(-held_seconds / HELD_SECONDS))).astype(np.float32)
+
+    @cached_property
+    def tacet(self) -> np.ndarray:
+        """Which slots lie a second or more from any note."""
+        reach = max(round(1 / (self.pooling * grams.FRAME_SECONDS)), 1)
+        sounding = (self.templates[:, -1].max(axis=0) > 1e-3) | self.grid.dead
+        return np.convolve(sounding, np.ones(2 * reach + 1))[reach:-reach] == 0
 
 
 def _fading(onsets: np.ndarray, pooling: float) -> np.ndarray:
@@ -41,49 +155,3 @@ def _fading(onsets: np.ndarray, pooling: float) -> np.ndarray:
     for lag in range(1, min(int(12 / pooling), onsets.shape[1] - 1) + 1):
         result[:, lag:] += onsets[:, :-lag] * np.float32(np.exp(-lag * pooling / ONSET_FADE_FRAMES))
     return result
-
-
-@dataclass(frozen=True, eq=False)
-class FrameGains:
-    """Gains are products of these two, and are measured from the gain of a slot taken at random."""
-
-    heard: np.ndarray  # (frames, transpositions, features)
-    written: np.ndarray  # (features, slots)
-
-    @classmethod
-    def of(cls, heard: np.ndarray, written: np.ndarray, dead: np.ndarray, transpositions: np.ndarray) -> "FrameGains":
-        """`transpositions` are the transpositions to try, in semitones."""
-        used = np.flatnonzero(written.any(axis=(0, 2)))
-        columns = np.where(
-            used == grams.PERCUSSION, used, grams.columns_of(used + grams.LOWEST_PITCH, transpositions[:, None])
-        )
-        feature_count = 2 * len(used) + 2  # The last two carry a slot's size and a frame's chance.
-        frames = np.ones((heard.shape[2], len(transpositions), feature_count), np.float32)
-        slots = np.ones((feature_count, len(dead)), np.float32)
-        for layer, part in ((SUSTAIN, slice(len(used))), (ONSET, slice(len(used), -2))):
-            slots[part] = written[layer, used]
-            for lane, lane_columns in enumerate(columns):
-                frames[:, lane, part] = heard[layer, lane_columns].T
-        # With a cost for its size, a slot's gain is a squared distance: silence is more like a rest than like a note.
-        sizes = np.einsum("lcf,lcf->f", written, written)
-        slots[-2] = -SIZE_COST * sizes
-        typical = slots[:-1].mean(axis=1, where=~dead & (sizes > 0.1 * sizes.max()))
-        typical[:-1] *= CHANCE_SHARE
-        frames[:, :, -1] = -(frames[:, :, :-1] @ typical).mean(axis=1, keepdims=True)
-        slots[-2, dead] = -1e9
-        return cls(frames, slots)
-
-    @property
-    def rest_gains(self) -> np.ndarray:
-        return self.heard[:, 0, -1]
-
-    def gains(self, frames: range, first_slot: int, stop_slot: int) -> np.ndarray:
-        heard = self.heard[frames.start : frames.stop]
-        return (heard.reshape(-1, heard.shape[2]) @ self.written[:, first_slot:stop_slot]).reshape(*heard.shape[:2], -1)
-
-    def along(self, lanes: np.ndarray, slots: np.ndarray) -> np.ndarray:
-        """Each frame's gain in its own lane and slot."""
-        runs = (np.array(frames) for frames in blocks(len(slots), 4096))
-        return np.concatenate(
-            [np.einsum("fd,df->f", self.heard[run, lanes[run]], self.written[:, slots[run]]) for run in runs]
-        )

@@ -1,105 +1,118 @@
 """A first look: in what key, and at about what tempo, is the score played?"""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
 from agogic.aligner.evidence import Evidence
-from agogic.aligner.route.search import AudioFrames, RouteFit, RouteSearch, ScoreFrames
-from agogic.methods.base import Anchor
+from agogic.aligner.route.frames import AudioFrames, ScoreFrames
+from agogic.aligner.route.gains import TRANSPOSED_NATS, USUAL_WITNESS_SECONDS
+from agogic.aligner.route.windows import WINDOW_SECONDS, Windows
 from agogic.performance import posteriorgram as grams
 from agogic.performance.network import ONSET, SUSTAIN
 from agogic.score.model import UNPITCHED, Score
 from agogic.threads import in_parallel
 
-TRANSPOSITIONS = np.arange(-30, 31)
-FINEST_POOLING = 2
-# A trial search has about TRIAL_STATES, unless its frames would then be too long; and never over MOST_STATES.
-TRIAL_STATES, USUAL_MOST_POOLING, MOST_STATES = 600_000, 12, 50_000_000
-TRIAL_MATCH = 0.5  # Expected before any has been measured.
-BURIED_RATIO = 6
-CLEAR_MATCH = 0.8  # More than a wrong key reaches.
+POOLING = 4
+SLOPES = 1.066 ** np.arange(-7, 8)  # Slots a frame. One layout of the score in slots serves this range of tempi.
+STRAY_NATS = 0.4  # For each step of the slopes by which one window's tempo differs from the whole's.
+FARTHEST_SEMITONES = 30
+FIRST_STATES, MOST_STATES = 400_000, 1_600_000  # Frames times slots, for each key in the first round and the second.
+SECOND_ROUND, LAST_ROUND = 8, 3  # How many guesses go on to each.
+CLEAR_NATS = 12.0  # No wrong key or tempo gains this much in each window.
 
 
-def key_and_tempo(
-    score: Score, evidence: Evidence, anchors: Sequence[Anchor] = (), may_leap: bool = True
-) -> RouteSearch:
-    """Try likely keys and tempi, and return the search that suits the best."""
-    roll = evidence.blurred
-    stretches = _likely_stretches(score, roll)
-    # One piece in a whole concert: the length says nothing, and the total gain is mostly that of the other music.
-    buried = stretches[-1] > BURIED_RATIO * stretches[0]
-    stretches, merit = (stretches[:1], _peak_gain) if buried else (stretches, _gain)
-    pooling = pooling_for(score, roll.shape[2], max(stretches))
-    audio_frames = AudioFrames(roll, pooling)
-    paced_scores = [ScoreFrames(score, pooling, stretch) for stretch in stretches]
-    size = audio_frames.features.shape[2] * max(score_frames.grid.size for score_frames in paced_scores)
-    transpositions = _likely_transpositions(
-        audio_frames, paced_scores[0], most=int(np.clip(6 * TRIAL_STATES / size, 3, 12))
-    )
+class Guess(NamedTuple):
+    nats: float  # For each window.
+    transposition: int
+    stretch: float  # How much slower than written it is played.
+    layout: ScoreFrames
 
-    def trial(pair: tuple[ScoreFrames, int]) -> RouteFit:
-        return RouteSearch(audio_frames, pair[0], np.array([pair[1]]), TRIAL_MATCH, anchors, may_leap=may_leap).run()
-
-    best = max(in_parallel(trial, [(paced_scores[0], key) for key in transpositions]), key=merit)
-    others = [
-        (score_frames, key)
-        for score_frames in paced_scores[1:]
-        for key in sorted({best.search.transpositions[0], transpositions[0]})
-    ]
-    best = max([best, *in_parallel(trial, others)], key=merit)
-    if best.match < CLEAR_MATCH:
-        # In chromatic music, or a short excerpt, the common pitches say little about the key.
-        others = [(best.search.score_frames, key) for key in range(-6, 7) if key not in transpositions]
-        best = max([best, *in_parallel(trial, others)], key=merit)
-    return replace(best.search, score_frames=ScoreFrames(score, pooling, best.measured_stretch), match=best.match)
+    @property
+    def is_clear(self) -> bool:
+        return self.nats > CLEAR_NATS
 
 
-def pooling_for(score: Score, frame_count: int, stretch: float) -> int:
-    """How many frames of the roll to join, so that a search of the whole score is affordable."""
-    area = frame_count * score.nominal_seconds(score.barline_quarters[-1:])[0] * stretch / grams.FRAME_SECONDS
-    usual = np.clip(np.sqrt(area / TRIAL_STATES), FINEST_POOLING, USUAL_MOST_POOLING)
-    return int(max(usual, np.sqrt(area / MOST_STATES)))
+def guess_key_and_tempo(score: Score, evidence: Evidence) -> list[Guess]:
+    """The guesses that deserve a search, best first. Each round looks more closely at fewer of them."""
+    audio = AudioFrames(evidence.with_voice, POOLING)
+    layouts = [ScoreFrames(score, POOLING, stretch) for stretch in _likely_stretches(score, evidence.with_voice)]
+    likely, others = _transpositions(audio, layouts[0])
+
+    def windows(states: int) -> Windows:
+        return Windows(audio, layouts[0], evidence.cue_weights, likely[0], 1 - audio.hush, states)
+
+    guesses = _ranked(few := windows(FIRST_STATES), list(product(layouts[:1], likely)))
+    if not guesses[0].is_clear:
+        guesses = _ranked(few, list(product(layouts, [*likely, *others])))
+        kept = [*((guess.layout, guess.transposition) for guess in guesses[:SECOND_ROUND]), *product(layouts, [0])]
+        guesses = _ranked(windows(MOST_STATES), list(dict.fromkeys(kept)))
+    if guesses[0].is_clear:
+        return guesses[:1]
+    # Where the tempo is free and the tune faint, windows say little: the score as it stands always gets a search.
+    as_written = min(layouts, key=lambda layout: abs(np.log(float(layout.stretch))))
+    distinct: list[Guess] = []
+    for guess in (*guesses[:1], Guess(0, 0, float(as_written.stretch), as_written), *guesses[1:]):
+        alike = (other for other in distinct if (other.transposition - guess.transposition) % 12 == 0)
+        if all(abs(np.log(guess.stretch / other.stretch)) > np.log(1.25) for other in alike):
+            distinct.append(guess)
+    return distinct[:LAST_ROUND]
 
 
-def _gain(fit: RouteFit) -> float:
-    return fit.route.gain
+def _ranked(windows: Windows, trials: Sequence[tuple[ScoreFrames, int]]) -> list[Guess]:
+    strays = STRAY_NATS * np.abs(np.arange(len(SLOPES)) - np.arange(len(SLOPES))[:, None])
+
+    def guess(trial: tuple[ScoreFrames, int]) -> Guess:
+        layout, transposition = trial
+        nats = windows.fits(layout, transposition, SLOPES) * (WINDOW_SECONDS / USUAL_WITNESS_SECONDS)
+        # A window of other sound counts for nothing, rather than against.
+        merits = np.logaddexp(0, (nats[:, None] - strays).max(axis=2)).sum(axis=0)
+        merit = (merits.max() - TRANSPOSED_NATS * (transposition != 0)) / len(windows)
+        return Guess(merit, transposition, float(layout.stretch) / SLOPES[merits.argmax()], layout)
+
+    return sorted(in_parallel(guess, trials), key=lambda guess: -guess.nats)
 
 
-def _peak_gain(fit: RouteFit) -> float:
-    """What the best half minute earns."""
-    return float(np.convolve(fit.gains, np.ones(round(30 / fit.search.audio_frames.frame_seconds) + 1)).max())
-
-
-def _likely_stretches(score: Score, roll: np.ndarray) -> list[float]:
-    """Guess how much slower than written it is played, from how often notes start and from the two lengths."""
+def _likely_stretches(score: Score, posteriorgram: np.ndarray) -> list[float]:
+    """From how often notes start, from the two lengths, and from the written tempo; each far from those before it."""
     onsets = np.unique(score.nominal_seconds(score.notes["quarter"]))
     written_seconds = max(onsets[-1] - onsets[0], 1e-3) * (len(onsets) + 1) / len(onsets)
-    strength = np.pad(roll[ONSET, : grams.PERCUSSION].max(axis=0), 2)
+    strength = np.pad(
+        posteriorgram[ONSET, : grams.COLUMN_COUNT - np.any(score.notes["pitch"] != UNPITCHED)].max(axis=0), 2
+    )
     peaks = strength[2:-2] >= np.max([strength[lag : len(strength) - 4 + lag] for lag in range(5)], axis=0)
     heard = np.flatnonzero(peaks & (strength[2:-2] > 0.35 * np.percentile(strength, 99))) * grams.FRAME_SECONDS
     if len(heard) < 4 or len(onsets) < 4:
-        return [roll.shape[2] * grams.FRAME_SECONDS / (score.nominal_seconds(score.barline_quarters[-1:])[0] + 1e-3)]
-    heard_seconds = np.minimum(np.diff(heard), 3).sum()
-    by_length = heard_seconds / written_seconds
+        seconds = posteriorgram.shape[2] * grams.FRAME_SECONDS
+        return [seconds / (score.nominal_seconds(score.barline_quarters[-1:])[0] + 1e-3)]
+    by_length = np.minimum(np.diff(heard), 3).sum() / written_seconds
     # Onsets that are too close to be told apart count as one.
     by_density = by_length
     for _ in range(4):
         audible = np.minimum(np.diff(onsets) * by_density / 0.12, 1).sum()
         by_density = float(np.clip(by_length * audible / len(heard), by_length / 30, by_length * 1000))
     if abs(np.log(by_density / by_length)) < np.log(1.5):
-        return [np.sqrt(by_length * by_density)]
-    return [by_density, by_length]
+        by_density = by_length = np.sqrt(by_length * by_density)
+    # A score that holds only some of what sounds has fewer onsets, but not ten times fewer; nor are they ever far more.
+    least, most = np.array([0.07, 2.0]) / np.median(np.diff(onsets))
+    by_density = float(np.clip(by_density, 1.5 * least, most))
+    stretches = [by_density]
+    for stretch in (1.0, by_length, 2.5 * by_density):
+        if least < stretch < most and all(abs(np.log(stretch / s)) > np.log(1.45) for s in stretches):
+            stretches.append(stretch)
+    return stretches
 
 
-def _likely_transpositions(audio_frames: AudioFrames, score_frames: ScoreFrames, *, most: int) -> list[int]:
-    """The transpositions under which the same pitches are common, best first; and always the written key."""
-    if np.all(score_frames.score.notes["pitch"] == UNPITCHED):
-        return [0]
-    heard, written = (
-        np.sqrt(side.features[SUSTAIN, : grams.PERCUSSION].mean(axis=1)) for side in (audio_frames, score_frames)
-    )
-    fits = np.correlate(np.pad(heard - heard.mean(), TRANSPOSITIONS[-1]), written - written.mean(), "valid")
-    order = np.argsort(-fits, kind="stable")[:most]
-    return list(dict.fromkeys([*TRANSPOSITIONS[order[fits[order] >= 0.6 * fits.max()]].tolist(), 0]))
+def _transpositions(audio: AudioFrames, layout: ScoreFrames) -> tuple[list[int], list[int]]:
+    """The written key and those under which the same pitches are common; and then the others worth a try."""
+    single = (layout.pitches != UNPITCHED) & (layout.pitches < grams.ANY_OCTAVE)
+    if not single.any():
+        return [0], [each for each in range(-5, 7) if each and np.any(layout.pitches != UNPITCHED)]
+    heard, written = np.sqrt(audio.levels[SUSTAIN, : grams.PERCUSSION].mean(axis=1)), np.zeros(grams.PERCUSSION)
+    written[grams.columns_of(layout.pitches[single])] = np.sqrt(layout.templates[SUSTAIN, :-1][single].mean(axis=1))
+    fits = np.correlate(np.pad(heard - heard.mean(), FARTHEST_SEMITONES), written - written.mean(), "valid")
+    common = (np.argsort(-fits, kind="stable")[:4] - FARTHEST_SEMITONES).tolist()
+    likely = list(dict.fromkeys([common[0], 0]))
+    return likely, [each for each in dict.fromkeys([*common, *range(-17, 13), -24, 24]) if each not in likely]

@@ -1,10 +1,11 @@
 """A route in the score's own terms: the passages that it plays, and where it is at each moment."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from agogic.aligner.route.search import RouteFit
+from agogic.methods.base import Ambiguity
 from agogic.score.model import Score
 from agogic.score.timeline import SAME_QUARTER, Passage, Timeline, unfold
 
@@ -13,17 +14,26 @@ MOMENT_SECONDS = 0.6
 
 @dataclass(frozen=True, eq=False)
 class PlayedPassages:
-    """The arrays have an entry for each frame in which the route plays."""
-
     timeline: Timeline
+    fit: RouteFit
+    # For each of the fit's frames in which the route plays:
+    frames: np.ndarray
     seconds: np.ndarray
     quarters: np.ndarray  # Played.
-    transpositions: np.ndarray
-    gains: np.ndarray  # Above chance.
     pins: dict[float, float] = field(default_factory=dict)  # The anchors' times, by played position.
+    rivals: tuple[Ambiguity, ...] = ()
 
-    def within(self, spans: list[tuple[float, float]]) -> "PlayedPassages":
-        """Only these spans of played quarters, each of them after a departure."""
+    @property
+    def is_guessed(self) -> bool:
+        """Nothing was heard, and the score was only spread over the recording."""
+        return not (self.fit.route.playing[self.frames].all() and self.fit.gains.sum() > 0)
+
+    @property
+    def transpositions(self) -> np.ndarray:
+        return self.fit.transpositions[self.frames]
+
+    def within(self, spans: list[tuple[float, float]], score: Score) -> "PlayedPassages":
+        """Only these spans of played quarters, each of them after a departure, and only this score's notes."""
         old, last_frame = self.timeline, len(self.quarters) - 1
         passages: list[Passage] = []
         frames, quarters, elapsed = [], [], 0.0
@@ -38,35 +48,40 @@ class PlayedPassages:
             frames.append(np.arange(first_frame, max(stop_frame, first_frame + 1)).clip(max=last_frame))
             quarters.append(self.quarters[frames[-1]].clip(low, high) - low + elapsed)
             elapsed += high - low
-        kept, timeline = np.concatenate(frames), unfold(old.score, passages)
-        return PlayedPassages(
-            timeline, self.seconds[kept], np.concatenate(quarters), self.transpositions[kept], self.gains[kept]
-        )
+        kept, timeline = np.concatenate(frames), unfold(score, passages)
+        moments = {"frames": self.frames[kept], "seconds": self.seconds[kept], "quarters": np.concatenate(quarters)}
+        return replace(self, timeline=timeline, **moments)
 
 
-def even_passages(score: Score, seconds: float) -> PlayedPassages:
-    """The whole score, spread evenly over a recording."""
-    timeline, shares = unfold(score), np.linspace(0, 1, int(seconds * 10) + 2)
-    quarters = shares * timeline.passage_quarters[-1]
-    return PlayedPassages(timeline, shares * seconds, quarters, np.zeros(len(shares), int), np.zeros(len(shares)))
+def passages_of(fit: RouteFit, score: Score) -> PlayedPassages:
+    """`score` is the one that was searched, or a choice of its measures."""
+    played = _passages_played(fit)
+    if played and (chosen := played.timeline.score.chosen_quarters):
+        spans = _played_spans(played.timeline, *chosen)
+        played = played.within(spans, score) if spans else None
+    return played if played and len(played.timeline.note_index) else _even_passages(fit, score)
 
 
-def passages_of(fit: RouteFit) -> PlayedPassages | None:
-    """None if the route plays no note."""
-    route, grid = fit.route, fit.search.score_frames.grid
+def _played_spans(timeline: Timeline, first_quarter: float, end_quarter: float) -> list[tuple[float, float]]:
+    """Each unbroken stay between these written positions."""
+    spans: list[tuple[float, float]] = []
+    for (start, end, departs), played in zip(timeline.passages, timeline.passage_quarters, strict=False):
+        low, high = max(start, first_quarter) - start + played, min(end, end_quarter) - start + played
+        if high > low + SAME_QUARTER:
+            goes_on = spans and not departs and spans[-1][1] > low - SAME_QUARTER
+            spans.append((spans.pop()[0] if goes_on else low, high))
+    return spans
+
+
+def _passages_played(fit: RouteFit) -> PlayedPassages | None:
+    route, grid = fit.route, fit.search.grid
     frames = np.flatnonzero(route.playing)
     if not len(frames):
         return None
     slots = route.positions[frames]
     passages, firsts = grid.passages(slots, route.jumped[frames], route.leapt[frames])
-    # The first note after a departure is easily lost, and is trimmed again if it was not played.
-    earlier = grid.quarters_at(np.maximum(slots[firsts] - 1, grid.first_slots[grid.measures_of(slots[firsts])]))
-    passages = [
-        passage._replace(start_quarter=min(start, passage.start_quarter))
-        for passage, start in zip(passages, earlier, strict=True)
-    ]
     # A moment missing at either end of the score is a note that was not heard, rather than an excerpt.
-    onsets, moment = grid.score.notes["quarter"], round(MOMENT_SECONDS / fit.search.audio_frames.frame_seconds)
+    onsets, moment = grid.score.notes["quarter"], round(MOMENT_SECONDS / fit.search.frame_seconds)
     beyond_last = min(onsets[-1] + 2 * SAME_QUARTER, grid.score.barline_quarters[-1])
     for index in np.flatnonzero(slots[firsts] - grid.slots_at(onsets[0]) < moment):
         if index == 0 or passages[index].departs:
@@ -75,19 +90,18 @@ def passages_of(fit: RouteFit) -> PlayedPassages | None:
         passages[-1] = passages[-1]._replace(end_quarter=max(beyond_last, passages[-1].end_quarter))
     passages = [_tidied(passage, grid.score) for passage in passages]
     timeline = unfold(grid.score, passages)
-    if not len(timeline.note_index):
-        return None
     starts, ends = np.array([passage[:2] for passage in passages]).T
     passage = np.searchsorted(firsts, np.arange(len(frames)), side="right") - 1
     written = np.clip(grid.quarters_at(slots + 0.5), starts[passage], ends[passage])
     played = np.maximum.accumulate(written - starts[passage] + timeline.passage_quarters[passage])
-    return PlayedPassages(
-        timeline,
-        frames * fit.search.audio_frames.frame_seconds,
-        played,
-        fit.search.transpositions[route.lanes[frames]],
-        fit.gains[frames],
-    )
+    return PlayedPassages(timeline, fit, frames, frames * fit.search.frame_seconds, played)
+
+
+def _even_passages(fit: RouteFit, score: Score) -> PlayedPassages:
+    """Where no note of the score is heard, the whole of it is spread evenly over the recording."""
+    timeline, frames = unfold(score), np.arange(len(fit.route.playing))
+    quarters = frames / len(frames) * timeline.passage_quarters[-1]
+    return PlayedPassages(timeline, fit, frames, frames * fit.search.frame_seconds, quarters)
 
 
 def _tidied(passage: Passage, score: Score) -> Passage:

@@ -1,203 +1,166 @@
-"""One search for the route at one resolution, key and tempo."""
+"""One search for the route, at one resolution and tempo."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from agogic.aligner.route.frames import FrameGains, heard_features, written_features
+from agogic.aligner.route.gains import FrameGains
+from agogic.aligner.route.habits import Habits
+from agogic.aligner.route.prices import EARLY_END_NATS, Reluctance, leap_costs, masked_gains, moves_through
+from agogic.aligner.smoothing import running_mean
 from agogic.audio.spectra import blocks
 from agogic.methods.base import Anchor
-from agogic.performance import posteriorgram as grams
-from agogic.performance.network import SUSTAIN
-from agogic.score.grid import Grid, grid_of
-from agogic.score.model import Score
+from agogic.score.grid import Grid
 from agogic.search.route import Block, Moves, Route, best_route
 
 BLOCK_FRAMES = 128
-CORRIDOR_SECONDS = 25.0
-SHUNNED_SECONDS = 2.0
-LEAST_MATCH = 0.3
-
-# As shares of what a frame of good playing earns:
-WAIT_SHARE = 0.43
-STEP_SHARES = np.array([0.25, 0, 0.25, 0.625, 1.125])  # The cost of moving on by 0 to 4 slots.
-
-# Prices, as the time that it takes good playing to earn them:
-JUMP_SECONDS = 0.15
-STOP_SECONDS = 0.7
-TRIM_SECONDS = 1.0  # Starting after the beginning, or ending before the end.
-LEAP_SECONDS, HUSHED_LEAP_SECONDS = 1.6, 0.48  # The second after a silence.
-MID_BAR_SECONDS = 0.15  # More for a leap that lands off a barline.
-PIN_SECONDS = 1000.0  # Missing an anchor, or trimming where that is not allowed.
+CORRIDOR_SECONDS = 10.0
+ELSEWHERE_SECONDS = 1.5  # Two routes that are closer than this read the score in the same way.
+RUSHED_PACE, RUSHED_SHARE = 1.6, 0.75  # Faster than this, while earning less than this of the typical.
+HEARD_SHARE = 0.4  # Of what a route typically earns. Where it earns less, its notes are hardly heard.
+ANCHOR_NATS = 1e4
 
 
-@dataclass(frozen=True, eq=False)
-class AudioFrames:
-    """A heard roll in frames of `pooling` of its own."""
-
-    roll: np.ndarray
-    pooling: int
-
-    @property
-    def frame_seconds(self) -> float:
-        return self.pooling * grams.FRAME_SECONDS
-
-    @cached_property
-    def features(self) -> np.ndarray:
-        return heard_features(self.roll, self.pooling)
-
-    @cached_property
-    def hush(self) -> np.ndarray:
-        """For each frame, how silent the second before it was, from 0 to 1."""
-        silent = np.clip(1 - 2 * (self.features[SUSTAIN] ** 2).sum(axis=0), 0, 1)
-        reach = max(round(1 / self.frame_seconds), 1)
-        return np.convolve(silent, np.ones(reach) / reach)[: len(silent)]
-
-
-@dataclass(frozen=True, eq=False)
-class ScoreFrames:
-    """A score in slots that last one frame each when it is played `stretch` times as slowly as written."""
-
-    score: Score
-    pooling: int
-    stretch: float
-
-    @cached_property
-    def grid(self) -> Grid:
-        slot_seconds = self.pooling * grams.FRAME_SECONDS / self.stretch
-        return grid_of(self.score, slot_seconds=slot_seconds, longest_step=len(STEP_SHARES) - 1)
-
-    @cached_property
-    def features(self) -> np.ndarray:
-        return written_features(self.grid, self.pooling)
-
-    @cached_property
-    def tacet(self) -> np.ndarray:
-        """Which slots lie a second or more from any note."""
-        reach = max(round(1 / (self.pooling * grams.FRAME_SECONDS)), 1)
-        sounding = (self.features.max(axis=(0, 1)) > 0.01) | self.grid.dead
-        return np.convolve(sounding, np.ones(2 * reach + 1))[reach:-reach] == 0
+class Leaning(NamedTuple):
+    slots: np.ndarray  # For each frame, as is the bonus for playing near there.
+    bonuses: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
 class RouteSearch:
-    audio_frames: AudioFrames
-    score_frames: ScoreFrames
-    transpositions: np.ndarray  # The transposition of each lane.
-    match: float  # The gain expected of a frame. Every cost is in proportion to it.
+    """It has a lane for each key, and a last one in which the score is played but not heard: it is *masked*."""
+
+    gains: FrameGains
+    habits: Habits
+    solo: bool
+    slips: tuple[int, ...] = (0,)  # The keys, in semitones from the main transposition.
     anchors: Sequence[Anchor] = ()
-    guide: "RouteFit | None" = None  # Search only near this.
-    shunned: np.ndarray | None = None  # For each frame, a slot near which playing earns nothing.
-    slip_seconds: float = np.inf  # A change of key costs what this much playing earns.
     may_leap: bool | np.ndarray = True  # At all, or in each frame.
-    may_trim: bool = True  # Start after the beginning, or stop before the end.
+    reluctance: Reluctance = field(default_factory=Reluctance)
+    guide: "RouteFit | None" = None  # Search only near this.
+    leaning: Leaning | None = None
 
     @property
-    def second(self) -> float:
-        """What a second of good playing earns."""
-        return self.match / self.audio_frames.frame_seconds
+    def grid(self) -> Grid:
+        return self.gains.score.grid
 
-    @cached_property
-    def frame_gains(self) -> FrameGains:
-        return FrameGains.of(
-            self.audio_frames.features, self.score_frames.features, self.score_frames.grid.dead, self.transpositions
-        )
+    @property
+    def frame_seconds(self) -> float:
+        return self.gains.audio.frame_seconds
 
-    @cached_property
-    def wait_gains(self) -> np.ndarray:
-        """A share of a good match; and about what a rest earns, or silence would be lured to one."""
-        return np.maximum(WAIT_SHARE * self.match, self.frame_gains.rest_gains - 0.05 * self.match)
-
-    @cached_property
-    def pins(self) -> list[tuple[int, int]]:
-        """The frame and slot of each anchor."""
-        grid, frame_seconds = self.score_frames.grid, self.audio_frames.frame_seconds
-        slots = grid.slots_at(np.array([anchor.quarter for anchor in self.anchors])).astype(int).clip(0, grid.size - 1)
-        frames = [min(int(anchor.seconds / frame_seconds), len(self.wait_gains) - 1) for anchor in self.anchors]
-        return list(zip(frames, slots.tolist(), strict=True))
+    @property
+    def transpositions(self) -> np.ndarray:
+        return self.gains.transposition + np.array(self.slips)
 
     @cached_property
     def moves(self) -> Moves:
-        grid, second = self.score_frames.grid, self.second
-        step_costs = self.match * STEP_SHARES
-        sources, targets, lengths = grid.jumps(grid.score.form.links)
-        onsets = grid.slots_at(grid.score.notes["quarter"]).astype(int).clip(0, grid.size - 1)
-        start_costs, end_costs = np.full((2, grid.size), second * (TRIM_SECONDS if self.may_trim else PIN_SECONDS))
-        start_costs[onsets[0]] = 0
-        for measure in grid.score.form.final_measures:
-            stop = grid.first_slots[measure] + grid.slot_counts[measure]
-            end_costs[onsets[onsets < stop].max(initial=0) : stop] = 0
-        landing_costs = np.full(grid.size, MID_BAR_SECONDS * second)
-        landing_costs[grid.first_slots] = 0
-        jumps = sources, targets, step_costs[lengths] + JUMP_SECONDS * second
-        stop_cost, slip_cost = STOP_SECONDS * second, self.slip_seconds * second
-        return Moves(step_costs, *jumps, start_costs, end_costs, landing_costs, stop_cost, slip_cost)
+        return moves_through(self.gains.score, self.habits, self.reluctance, self.slips, self.solo)
 
     def run(self) -> "RouteFit":
-        return RouteFit(self, best_route(self._blocks(), self.moves, len(self.transpositions)))
+        return RouteFit(self, best_route(self._blocks(), self.moves))
 
     def _blocks(self) -> Iterator[Block]:
-        leap_seconds = np.interp(self.audio_frames.hush, [0, 1], [LEAP_SECONDS, HUSHED_LEAP_SECONDS])
-        leap_costs = np.where(self.may_leap, self.second * leap_seconds, np.inf)
-        for frames in blocks(len(leap_costs), BLOCK_FRAMES):
+        grid, audio = self.grid, self.gains.audio
+        leaps = np.where(self.may_leap, leap_costs(audio, self.habits, self.reluctance), np.inf)
+        masked = masked_gains(self.gains)
+        slots = grid.slots_at(np.array([anchor.quarter for anchor in self.anchors])).astype(int).clip(0, grid.size - 1)
+        moments = [min(int(anchor.seconds / self.frame_seconds), audio.count - 1) for anchor in self.anchors]
+        for frames in blocks(audio.count, BLOCK_FRAMES):
             span = slice(frames.start, frames.stop)
-            pins = [(frame - frames.start, slot) for frame, slot in self.pins if frame in frames]
-            first, stop = (0, self.score_frames.grid.size) if pins else self._corridor(frames)
-            gains = self.frame_gains.gains(frames, first, stop)
-            gains -= self.wait_gains[span, None, None]
-            # While the score is silent for long, others may be playing.
-            tacet = np.flatnonzero(self.score_frames.tacet[first:stop])
-            gains[:, :, tacet] = np.maximum(gains[:, :, tacet], 0)
-            if self.shunned is not None:
-                distances = (
-                    np.abs(np.arange(first, stop) - self.shunned[span, None, None]) * self.audio_frames.frame_seconds
-                )
-                gains = np.where(distances < SHUNNED_SECONDS, np.minimum(gains, 0), gains)
+            pins = [(frame - frames.start, slot) for frame, slot in zip(moments, slots, strict=True) if frame in frames]
+            first, stop = (0, grid.size) if pins else self._corridor(frames)
+            gains = np.empty((len(frames), len(self.slips) + 1, stop - first), np.float32)
+            self.gains.block(frames, self.transpositions, slice(first, stop), gains)
+            gains[:, -1] = masked[span, None]
+            if self.leaning:
+                reach = audio.frames_in(ELSEWHERE_SECONDS)
+                near = self.leaning.slots[span, None].astype(int) - first + np.arange(-reach, reach + 1)
+                rows, columns = np.nonzero((near >= 0) & (near < stop - first))
+                gains[rows, :, near[rows, columns]] += self.leaning.bonuses[span][rows, None]
             for frame, slot in pins:
-                gains[frame, :, slot] += PIN_SECONDS * self.second
-            yield Block(first, gains, leap_costs[span])
+                gains[frame, :, slot] += ANCHOR_NATS
+            gains[:, :, np.flatnonzero(grid.dead[first:stop])] = -1e9
+            yield Block(first, gains, leaps[span], audio.novelty[span])
 
     def _corridor(self, frames: range) -> tuple[int, int]:
         """The slots around all that the guide passes at about the time of these frames."""
-        grid, guide = self.score_frames.grid, self.guide
+        grid, guide = self.grid, self.guide
         if guide is None:
             return 0, grid.size
-        ratio = self.audio_frames.pooling / guide.search.audio_frames.pooling
-        margin = round(3 / guide.search.audio_frames.frame_seconds) + 2
+        ratio = self.frame_seconds / guide.search.frame_seconds
+        margin = round(3 / guide.search.frame_seconds) + 2
         passed = guide.route.positions[max(int(frames.start * ratio) - margin, 0) : int(frames.stop * ratio) + margin]
-        low, high = grid.slots_at(guide.search.score_frames.grid.quarters_at(np.array([passed.min(), passed.max()])))
-        reach = CORRIDOR_SECONDS / self.audio_frames.frame_seconds
+        low, high = grid.slots_at(guide.search.grid.quarters_at(np.array([passed.min(), passed.max()])))
+        reach = CORRIDOR_SECONDS / self.frame_seconds
         return max(int(low - reach), 0), min(int(high + reach) + 1, grid.size)
 
 
 @dataclass(frozen=True, eq=False)
 class RouteFit:
+    """A search's best route. The arrays have an entry for each frame."""
+
     search: RouteSearch
     route: Route
 
+    @property
+    def masked(self) -> np.ndarray:
+        return self.route.lanes == len(self.search.slips)
+
+    @cached_property
+    def transpositions(self) -> np.ndarray:
+        """While it is masked, the key is the last that was heard."""
+        heard = np.flatnonzero(~self.masked)
+        if not len(heard):
+            return np.full(len(self.masked), self.search.gains.transposition)
+        latest = heard[np.maximum(np.searchsorted(heard, np.arange(len(self.masked)), "right") - 1, 0)]
+        return self.search.transpositions[self.route.lanes[latest]]
+
+    @property
+    def main_transposition(self) -> int:
+        keys, counts = np.unique(self.transpositions[self.in_notes], return_counts=True)
+        return int(keys[counts.argmax()]) if len(keys) else self.search.gains.transposition
+
     @cached_property
     def gains(self) -> np.ndarray:
-        """What each frame earns above chance."""
-        played = self.search.frame_gains.along(self.route.lanes, self.route.positions)
-        in_notes = self.route.playing & ~self.search.score_frames.tacet[self.route.positions]
-        return np.where(in_notes, played.clip(-1), self.search.wait_gains)
+        gains = self.search.gains
+        heard = gains.along(self.route.positions, self.transpositions)
+        return np.where(self.masked, masked_gains(gains), heard) * self.route.playing
+
+    @cached_property
+    def earned(self) -> np.ndarray:
+        """What the second or two around each frame earns, as a share of what this route typically does."""
+        audio = self.search.gains.audio
+        shares = running_mean(self.gains, audio.frames_in(1.0)) / running_mean(audio.novelty, audio.frames_in(1.0))
+        return shares / max(np.percentile(shares[self.in_notes], 60) if len(self.in_notes) else 0, 1e-3)
 
     @property
-    def match(self) -> float:
-        """The gain of a frame where the playing is clearly this score."""
-        played = self.gains[self.route.playing & ~self.search.score_frames.tacet[self.route.positions]]
-        reach = min(max(round(4 / self.search.audio_frames.frame_seconds), 1), len(played))
-        typical = np.percentile(np.convolve(played, np.ones(reach) / reach, "valid"), 60) if reach else 0
-        return max(float(typical), LEAST_MATCH)
+    def departure_costs(self) -> np.ndarray:
+        """Those of the leaps, and of a late start or an early end."""
+        costs = self.route.costs * self.route.leapt
+        costs[0] += self.search.moves.start_costs[0, max(self.route.positions[0] - 1, 0) :][:2].min()
+        costs[-1] += self.search.moves.end_costs[self.route.positions[-1]]
+        return costs
 
     @property
-    def measured_stretch(self) -> float:
-        """How much slower than written the route mostly goes."""
-        route, reach = self.route, max(round(3 / self.search.audio_frames.frame_seconds), 2)
-        breaks = np.cumsum(route.leapt | route.jumped | ~route.playing)
-        steps = (route.positions[reach:] - route.positions[:-reach])[breaks[reach:] == breaks[:-reach]]
-        steps = np.sort(steps[steps > 0])
-        middle = steps[len(steps) // 4 : len(steps) - len(steps) // 4]
-        return self.search.score_frames.stretch * (reach / float(middle.mean()) if len(middle) else 1)
+    def is_plain(self) -> bool:
+        """Heard from the beginning to the end, with no departure."""
+        return not (self.departure_costs.any() or self.masked.any() or self.rushed.any())
+
+    @cached_property
+    def rushed(self) -> np.ndarray:
+        """A route that will not leap makes a cut by rushing through it."""
+        route, reach = self.route, self.search.gains.audio.frames_in(0.75)
+        steps = np.diff(route.positions, prepend=route.positions[0]) * ~(route.leapt | route.jumped)
+        return (running_mean(steps, reach) > RUSHED_PACE) & (self.earned < RUSHED_SHARE)
+
+    @property
+    def is_excerpt(self) -> bool:
+        return bool(self.departure_costs[[0, -1]].max() >= EARLY_END_NATS)
+
+    @property
+    def in_notes(self) -> np.ndarray:
+        """The frames in which notes of the score are heard."""
+        return np.flatnonzero(self.route.playing & ~self.masked & ~self.search.gains.score.tacet[self.route.positions])

@@ -33,7 +33,7 @@ def played_timeline(score: Score, observations: Observations, mapping: np.ndarra
         own = frames[span.start : span.stop]
         costs = divergences(own, templates, own_terms(own))
         gains = np.where(dead, -np.inf, pool * (costs[-1] - costs[:-1]).T)  # Waiting is a rest.
-        return Block(0, gains[:, None], np.full(len(own), np.inf))
+        return Block(0, gains[:, None], np.full(len(own), np.inf), np.ones(len(own)))
 
     route = best_route(map(block, blocks(len(frames))), _moves(grid, settings.jump_cost))
     if not np.isfinite(route.gain) or not route.playing.any():

@@ -1,0 +1,41 @@
+"""Where does each run really begin and end? The route's long frames leave that open by a note or two, and next to
+other music by more."""
+
+import numpy as np
+
+from agogic.aligner.onsets.events import ScoreEvents
+from agogic.score.timeline import SAME_QUARTER
+
+OWN_EDGE_NATS = 20.0  # What it takes to doubt the score's own beginning or end.
+RUN_NATS = 5.0  # What a run must show, if there are others.
+
+
+def credible_spans(
+    events: ScoreEvents, log_odds: np.ndarray, *, may_be_masked: bool
+) -> list[tuple[float, float]] | None:
+    """The played quarters that are left when each run is cut to its most credible stretch.
+
+    `log_odds` are the attacks'. If the score's notes may be masked, its own beginning and end are never cut. None if
+    nothing is cut.
+    """
+    timeline, owners, count = events.timeline, events.attacks.events, len(events.quarters)
+    merit = np.bincount(owners, log_odds, count) / np.bincount(owners, minlength=count).clip(1)
+    merit[~np.isnan(events.pinned_seconds)] = 1e6
+    seams = timeline.passage_quarters[[True, *(passage.departs for passage in timeline.passages[1:]), True]]
+    note_quarters, written = timeline.score.notes["quarter"], np.full(count, np.nan)
+    written[events.note_events] = note_quarters[timeline.note_index]
+    spans, kept_count, own_edge_nats = [], 0, 1e5 if may_be_masked else OWN_EDGE_NATS
+    for run in events.runs:
+        sums = np.r_[0, np.cumsum(merit[run])]
+        before, after = sums.copy(), sums.copy()
+        before[1:] += own_edge_nats * (written[run.start] == note_quarters[0])
+        after[:-1] -= own_edge_nats * (written[run.stop - 1] == note_quarters[-1])
+        stop = int(np.argmax(after - np.minimum.accumulate(before)))
+        start = int(before[: stop + 1].argmin())
+        if sums[stop] - sums[start] > RUN_NATS:
+            seam = min(np.searchsorted(seams, events.quarters[run.stop - 1] + SAME_QUARTER), len(seams) - 1)
+            low = events.quarters[run.start + start] if start else seams[max(seam - 1, 0)]
+            high = events.quarters[run.start + stop] if run.start + stop < run.stop else seams[seam]
+            spans.append((float(low), float(high)))
+            kept_count += stop - start
+    return spans if 0 < kept_count < count else None

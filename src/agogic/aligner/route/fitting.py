@@ -1,0 +1,74 @@
+"""The searches for the route: a first one to learn from, a rough one over the whole score, and a fine one near it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from agogic.aligner.evidence import Evidence
+from agogic.aligner.route.frames import AudioFrames, ScoreFrames
+from agogic.aligner.route.gains import FrameGains
+from agogic.aligner.route.habits import Habits
+from agogic.aligner.route.key_and_tempo import Guess
+from agogic.aligner.route.leanings import FOLLOWING_SHARE, following
+from agogic.aligner.route.other_keys import SOLO_SLIPS
+from agogic.aligner.route.pacing import paced_by, with_slow_opening
+from agogic.aligner.route.prices import Reluctance
+from agogic.aligner.route.search import RouteFit, RouteSearch
+from agogic.aligner.route.teaching import measured_witness_seconds
+from agogic.performance import posteriorgram as grams
+from agogic.score.model import Score
+from agogic.threads import in_parallel
+
+FINEST_POOLING = 2
+# A search of the whole score has about USUAL_STATES, unless its frames would then be too long; never over MOST_STATES.
+USUAL_STATES, USUAL_POOLINGS, MOST_STATES = 1_000_000, (2, 8), 30_000_000
+RELUCTANCE_NATS = 25.0
+OPENING_SECONDS = 20.0  # A late start must gain the following share for this long.
+
+
+def first_route(score: Score, evidence: Evidence, guesses: Sequence[Guess]) -> RouteFit:
+    """The best of a search under each guess, with the usual cues and habits. None of them likes to leap."""
+    pooling = _pooling_for(score, evidence.performance.frame_count, guesses[0].stretch)
+    audio = AudioFrames(evidence.with_voice, pooling)
+
+    def trial(guess: Guess) -> RouteFit:
+        gains = FrameGains(audio, ScoreFrames(score, pooling, guess.stretch), evidence.cue_weights, guess.transposition)
+        slips = SOLO_SLIPS if evidence.solo else (0,)
+        # The shorter the recording is than the score, the likelier an excerpt.
+        reluctance = Reluctance(RELUCTANCE_NATS * min(audio.count / gains.score.grid.size, 1), 2 * RELUCTANCE_NATS)
+        return RouteSearch(gains, Habits(), evidence.solo, slips, reluctance=reluctance).run()
+
+    def merit(fit: RouteFit) -> float:
+        """Its gain, less what slow harmony alone would have earned: that is counted again in frame after frame."""
+        gains, frames = fit.search.gains, fit.in_notes
+        repeats = max(measured_witness_seconds(gains, frames, fit.route.positions[frames]) / gains.witness_seconds, 1)
+        return fit.gains.sum() / np.sqrt(repeats) - fit.route.costs.sum() - gains.key_cost
+
+    fits = in_parallel(trial, guesses)
+    return max(fits, key=merit) if len(fits) > 1 else fits[0]
+
+
+def rough_route(search: RouteSearch) -> RouteFit:
+    """Find the plainest good route, which is loath to leap or start late; then the best of all, leaning to that."""
+    start_nats = FOLLOWING_SHARE * search.gains.usual[: search.gains.audio.frames_in(OPENING_SECONDS)].sum()
+    plainly = replace(search, reluctance=Reluctance(start_nats, 2 * max(start_nats, RELUCTANCE_NATS)))
+    plain = plainly.run()
+    if slower := with_slow_opening(plain):
+        other = replace(plainly, gains=replace(search.gains, score=slower)).run()
+        plain = max(plain, other, key=lambda fit: fit.route.gain)
+    gains = replace(search.gains, score=paced_by(plain))
+    return replace(search, gains=gains, leaning=following(plain, gains)).run()
+
+
+def fine_route(rough: RouteFit, search: RouteSearch, evidence: Evidence) -> RouteFit:
+    """Make this search in short frames, near the rough route."""
+    score = replace(search.gains.score, pooling=FINEST_POOLING)
+    gains = replace(search.gains, audio=AudioFrames(evidence.with_voice, FINEST_POOLING), score=score)
+    return replace(search, gains=gains, guide=rough, leaning=following(rough, gains)).run()
+
+
+def _pooling_for(score: Score, frame_count: int, stretch: float) -> int:
+    """How many frames of the posteriorgram to join, so that a search of the whole score is affordable."""
+    area = frame_count * score.nominal_seconds(score.barline_quarters[-1:])[0] * stretch / grams.FRAME_SECONDS
+    return int(max(np.clip(np.sqrt(area / USUAL_STATES), *USUAL_POOLINGS), np.sqrt(area / MOST_STATES)))

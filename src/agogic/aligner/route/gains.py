@@ -1,0 +1,103 @@
+"""The route's gains: the log likelihood ratio, in nats, of a frame being one slot rather than anything else."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from agogic.aligner.route.cues import at_pitches, weighted_cues
+from agogic.aligner.route.frames import AudioFrames, ScoreFrames
+from agogic.audio.spectra import blocks
+
+# "Anything else" is a slot taken at random: in the key or, if that suits the frame better, moved by one of these.
+OTHER_INTERVALS = (-5, -3, -1, 2, 4, 5)
+SLOTS_IN_KEY, SLOTS_AT_INTERVAL = 256, 24
+REST_NATS = 0.1  # What a rest earns in silence: next to nothing, or every pause would be lured to one.
+UNHEARD_NATS = 3.0  # One witness in twenty says nothing of the slot, however right that is.
+SURPLUS_SHARE = 0.25  # A frame that fits better than is typical shows louder playing more than truer.
+USUAL_WITNESS_SECONDS = 0.5
+TRANSPOSED_NATS = 3.0  # Most music is played in its written key.
+
+
+@dataclass(frozen=True, eq=False)
+class FrameGains:
+    audio: AudioFrames
+    score: ScoreFrames
+    weights: np.ndarray  # Of the cues.
+    transposition: int  # The main one.
+    typical_nats: float = 4.0  # The log ratio of a frame at its true slot.
+    witness_seconds: float = USUAL_WITNESS_SECONDS  # So much sound counts as one independent witness.
+
+    @property
+    def witnesses(self) -> float:
+        """How many a frame is worth at most. A drum's stroke is over within one."""
+        return min(self.audio.frame_seconds / self.witness_seconds, 1) if self.audio.is_pitched else 1.0
+
+    @property
+    def usual(self) -> np.ndarray:
+        """What each frame would earn if it fitted as well as is typical."""
+        return self.typical_nats * self.witnesses * self.audio.novelty
+
+    @property
+    def key_cost(self) -> float:
+        return TRANSPOSED_NATS * (self.transposition != 0)
+
+    @cached_property
+    def cues(self) -> np.ndarray:
+        return weighted_cues(self.audio, self.weights, slice(None))
+
+    @cached_property
+    def chance(self) -> np.ndarray:
+        return chance_of(self.cues, self.score, self.transposition)
+
+    def block(self, frames: range, transpositions: np.ndarray, slots: slice, out: np.ndarray) -> None:
+        """Fill an array shaped (frames, transpositions, slots)."""
+        span = slice(frames.start, frames.stop)
+        novelty = np.minimum(self.audio.novelty[span, None], self.score.novelty[slots])
+        for lane, transposition in enumerate(transpositions):
+            fits = at_pitches(self.cues[:, :, span], self.score, transposition) @ self.score.flat_templates[:, slots]
+            fits -= self.chance[span, None]
+            self._tempered(np.maximum(fits, self._floors[slots], out=fits), novelty, out[:, lane])
+
+    def along(self, slots: np.ndarray, transpositions: np.ndarray) -> np.ndarray:
+        """Each frame's gain at its own slot and transposition."""
+        ratios = np.empty(len(slots), np.float32)
+        for transposition in np.unique(transpositions):
+            frames = np.flatnonzero(transpositions == transposition)
+            ratios[frames] = self.log_ratios(frames, slots[frames], transposition)
+        return self._tempered(ratios, np.minimum(self.audio.novelty, self.score.novelty[slots]), ratios)
+
+    def log_ratios(self, frames: np.ndarray, slots: np.ndarray, transposition: int) -> np.ndarray:
+        """Of each of these frames at its own slot, as if it were a witness by itself."""
+        fits = np.empty(len(frames), np.float32)
+        for run in blocks(len(frames), 4096):
+            span = slice(run.start, run.stop)
+            heard = at_pitches(self.cues.take(frames[span], axis=2), self.score, transposition)
+            fits[span] = np.einsum("fr,rf->f", heard, self.score.flat_templates.take(slots[span], axis=1))
+        return np.maximum(fits - self.chance[frames], self._floors[slots])
+
+    def _tempered(self, ratios: np.ndarray, novelty: np.ndarray, out: np.ndarray) -> np.ndarray:
+        softened = ratios * np.float32(SURPLUS_SHARE)
+        softened += np.float32((1 - SURPLUS_SHARE) * self.typical_nats)
+        return np.multiply(np.minimum(ratios, softened, out=softened), novelty * np.float32(self.witnesses), out=out)
+
+    @cached_property
+    def _floors(self) -> np.ndarray:
+        """While the score is silent for long, others may be playing anything."""
+        return np.where(self.score.tacet, 0, -UNHEARD_NATS).astype(np.float32)
+
+
+def chance_of(cues: np.ndarray, score: ScoreFrames, transposition: int) -> np.ndarray:
+    """For each frame of these weighted cues, its log likelihood as anything else."""
+    rng, live = np.random.default_rng(0), np.flatnonzero(~score.grid.dead)
+    draws = [(0, SLOTS_IN_KEY), *((interval, SLOTS_AT_INTERVAL) for interval in OTHER_INTERVALS)]
+    samples = [(transposition + shift, score.flat_templates[:, rng.choice(live, count)].T) for shift, count in draws]
+    chance = np.empty(cues.shape[2], np.float32)
+    for run in blocks(len(chance), 1024):
+        span = slice(run.start, run.stop)
+        fits = np.vstack([sample @ at_pitches(cues[:, :, span], score, key).T for key, sample in samples])
+        best = fits.max(axis=0)
+        fits -= best
+        np.exp(fits, out=fits)
+        chance[span] = best + np.log(np.maximum(fits[:SLOTS_IN_KEY].mean(axis=0), fits[SLOTS_IN_KEY:].mean(axis=0)))
+    return np.maximum(chance, -REST_NATS)

@@ -1,0 +1,34 @@
+"""Bonuses for keeping to another route, or away from it.
+
+A departure has a fixed price, but the error of the gains grows with time. Given long enough, a passage that is only
+a little more like the sound would repay any price. So a departure must also gain a share more, second for second.
+"""
+
+import numpy as np
+
+from agogic.aligner.route.gains import FrameGains
+from agogic.aligner.route.search import HEARD_SHARE, Leaning, RouteFit
+
+# As shares of what a frame usually earns:
+FOLLOWING_SHARE = 0.2
+UNHEARD_SHARE = 0.8  # Where the score rests or is masked, others may well be playing its tunes.
+
+
+def following(fit: RouteFit, gains: FrameGains, least_share: float = FOLLOWING_SHARE) -> Leaning:
+    """For a search with these gains, whose frames and slots may differ from the fit's."""
+    theirs, audio = fit.search.gains, gains.audio
+    frames = np.minimum(
+        (np.arange(audio.count) + 0.5) * audio.pooling // theirs.audio.pooling, len(fit.gains) - 1
+    ).astype(int)
+    earned = fit.earned[frames]
+    # What lies before the first notes that are heard, or after the last, may just as well be other music.
+    heard = earned > HEARD_SHARE
+    between = np.maximum.accumulate(heard) & np.maximum.accumulate(heard[::-1])[::-1]
+    shares = np.maximum(least_share * (between | ~fit.masked[frames]), between * (UNHEARD_SHARE - earned.clip(0)))
+    shares *= (1 - audio.hush) * (fit.route.playing & ~fit.rushed)[frames]
+    slots = gains.score.grid.slots_at(theirs.score.grid.quarters_at(fit.route.positions[frames] + 0.5))
+    return Leaning(slots, shares * gains.usual)
+
+
+def shunning(fit: RouteFit, frames: np.ndarray, share: float) -> Leaning:
+    return Leaning(fit.route.positions, -share * fit.gains.clip(0) * frames)
