@@ -104,12 +104,12 @@ class Experiments:
 
     def convergence(self) -> None:
         rows = []
-        for (data, method), steps in product(self.chosen(RELAXATIONS), ({}, PLAIN)):
-            given = self.tuned(method, data) | steps
-            end = self.run(trained, method, data, given)
-            figures = [end["iterations"], f"{end['objective']:.1f}", f"{100 * end['gap'] / end['objective']:.1f}"]
-            rows.append([data, method, settings_for(method, given).step, *figures, f"{end['loss']:.3f}"])
-        header = ["data", "method", "step", "iterations", "objective", "gap, %", "onset loss, s"]
+        for data, method in self.chosen(RELAXATIONS):
+            for given in ({}, self.tuned(method, data), self.tuned(method, data) | PLAIN):
+                settings, end = settings_for(method, given), self.run(trained, method, data, given)
+                figures = [end["iterations"], f"{end['objective']:.1f}", f"{100 * end['gap'] / end['objective']:.1f}"]
+                rows.append([data, method, f"{settings.nu:g}", settings.step, *figures, f"{end['loss']:.3f}"])
+        header = ["data", "method", "nu", "step", "iterations", "objective", "gap, %", "onset loss, s"]
         print_table("Where the relaxations stop", header, rows)
 
     def iterations(self) -> None:

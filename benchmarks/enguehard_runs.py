@@ -52,13 +52,13 @@ def relaxed(method: str, cases: Sequence[Case], given: Given, roundings: Sequenc
 
 
 def best_nu(loss: Callable[[float], float], start: float) -> dict[float, float]:
-    """The losses on a walk downhill in half-decades, which ends where neither neighbour is better."""
+    """The losses on a walk downhill in half-decades, which ends where neither neighbour is better, or at 0.01 or 100."""
 
     def nu(halves: int) -> float:
-        return (1, 3)[halves % 2] * 10 ** (halves // 2)
+        return round((1, 3)[halves % 2] * 10 ** (halves // 2), 2)
 
     losses, best = {}, round(2 * math.log10(start))
-    while missing := [halves for halves in (best, best - 1, best + 1) if halves not in losses]:
+    while missing := [halves for halves in (best, best - 1, best + 1) if abs(halves) <= 4 and halves not in losses]:
         losses |= {halves: loss(nu(halves)) for halves in missing}
         best = min(losses, key=losses.__getitem__)
     return {nu(halves): value for halves, value in losses.items()}

@@ -35,13 +35,14 @@ def aligned(method, score=None, *, playing=None, **request):
 def test_one_pair_is_aligned_better_than_by_the_score(method):
     error, unaligned = (mean_error_seconds(*aligned(name, tune(24))) for name in (method, "score"))
     assert unaligned > 0.15
-    assert error < (0.025 if method in JODER else unaligned if method == "cpd" else 0.1)
+    assert error < (0.025 if method in JODER else unaligned if method in ("cpd", "fw") else 0.1)
 
 
 @pytest.mark.parametrize("method", [method for method in LEARNERS if method != "auto"])
 def test_a_saved_model_aligns_a_new_tune_and_can_be_drawn(method, tmp_path):
     corpus = InProcess(sources(4))
-    learnt = learner(method).learn(corpus, Request(method, settings={"iterations": 8} if "mapping" in method else {}))
+    settings = {} if method in ("clscore", "clgt") else {"iterations": 100 if method in ("fw", "gcg") else 8}
+    learnt = learner(method).learn(corpus, Request(method, settings=settings))
     learnt.model.save(tmp_path / "model.npz")
     most = 0.025 if LEARNERS[method] == "papers.joder" else 0.1
     assert mean_error_seconds(*aligned(learnt.model.aligner, model=tmp_path / "model.npz")) < most

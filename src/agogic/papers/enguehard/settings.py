@@ -41,8 +41,8 @@ class Settings(Frames):
 
 DEFAULTS: dict[str, dict[str, float]] = {
     "viterbi": {"nu": 2.0},
-    "fw": {"nu": 3.0, "iterations": 3000},
-    "gcg": {"nu": 10.0, "iterations": 3000},
+    "fw": {"nu": 20.0, "iterations": 3000},
+    "gcg": {"nu": 20.0, "iterations": 3000},
 }
 RELAXATIONS = ("fw", "gcg")
 USED_ONLY_BY = {
