@@ -1,5 +1,7 @@
 """Align one pair: by change points, by a saved model, or by learning from that pair alone."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from agogic.errors import InputError
@@ -51,4 +53,5 @@ def by_learning(pair: Pair, request: Request) -> Timing:
     if request.method == "clgt":
         raise InputError("clgt: learns from true onsets, so it needs a model from `agogic train --method clgt`")
     corpus = InProcess([lambda rate_hz: pair])
-    return corpus.map(learn(corpus, request).timing)[0]
+    learnt = learn(corpus, request)
+    return replace(corpus.map(learnt.timing)[0], remarks=learnt.remarks)
