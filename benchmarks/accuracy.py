@@ -2,26 +2,27 @@
 
 from collections.abc import Sequence
 
-from bench import Bench, minutes_of
-from report import NONE, print_table
+from bench import Bench, minutes_of, missing_note
+from report import NONE, NOT_RUN, print_table
 
-from agogic import evaluate
 from agogic.corpus.evaluation import Evaluated, Evaluation
 from agogic.files.tables import read_table
 
-HEADLINE_SETS = ("asap", "maps", "bach10", "bach10-solo", "ssvd", "ensemble", "pop")
+SETS = (
+    *("asap", "maps", "bach10", "bach10-solo", "ssvd", "ensemble", "pop"),
+    *("vienna", "mozart-takes", "small", "beatles", "orchestra", "quartet", "voices"),
+)
 TARGET_RATIO = 0.5
 LEAST_LISTED_PERCENT = 99
 
 
 def run(bench: Bench) -> None:
-    names = bench.set_names([*HEADLINE_SETS, "vienna", "mozart-takes", "small"])
+    names = bench.set_names(SETS)
     peers = bench.options.peers
     every, held_out = [], []
     for name in names:
         ours = bench.aligned(name).evaluation()
-        folders = [bench.peer_results(peer, name) for peer in peers]
-        theirs = [evaluate(bench.cases(name), folder).recordings if folder.is_dir() else () for folder in folders]
+        theirs = [bench.peer_recordings(peer, name) for peer in peers]
         every.append(_row(name, [ours.recordings, *theirs]))
         pieces = bench.held_out_pieces(name)
         halves = [[one for one in recordings if one.case.piece in pieces] for recordings in (ours.recordings, *theirs)]
@@ -56,9 +57,8 @@ def _pair(recordings: Sequence[Evaluated]) -> tuple[float, float]:
 
 def _cell(recordings: Sequence[Evaluated]) -> str:
     if not recordings:
-        return NONE
-    missing = sum(not one.has_result for one in recordings)
-    return "{:.1f} / {:.1f}".format(*_pair(recordings)) + (f" ({missing} missing)" if missing else "")
+        return NOT_RUN
+    return "{:.1f} / {:.1f}".format(*_pair(recordings)) + missing_note(recordings)
 
 
 def _print_costs(bench: Bench, names: list[str]) -> None:

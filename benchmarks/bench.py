@@ -5,23 +5,27 @@ import json
 import shutil
 import subprocess
 import sys
+import zlib
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 from timed import AGOGIC, Cost, timed
 
-from agogic import evaluate, load_batch
+from agogic import Alignment, evaluate, load, load_batch
 from agogic.audio.decode import duration_seconds
-from agogic.corpus.evaluation import Evaluation
+from agogic.corpus.evaluation import Evaluated, Evaluation
 from agogic.corpus.manifest import Case, read_manifest
+from agogic.corpus.onsets import Onsets, read_found
 from agogic.corpus.outcomes import INDEX, Batch
 from agogic.export.tables import write_rows
 from agogic.files.writing import write_text
 
 HERE = Path(__file__).parent
 PEERS = ("synctoolbox", "parangonar-trimmed", "librosa")
+LOST_MS = 300  # An onset that is further off than this was not followed.
 
 
 class NotRunError(Exception):
@@ -35,6 +39,13 @@ class Aligned(NamedTuple):
 
     def evaluation(self) -> Evaluation:
         return evaluate(self.cases, self.batch.folder)
+
+    def alignment(self, case: Case) -> Alignment | None:
+        """None if the case was refused, or failed."""
+        return load(path) if (path := self.batch.folder / f"{case.name}.json").exists() else None
+
+    def rows(self, case: Case) -> Onsets | None:
+        return read_found(path) if (path := self.batch.folder / f"{case.name}.csv").exists() else None
 
 
 class Bench:
@@ -82,6 +93,10 @@ class Bench:
             self._fresh.add(name)
         return Aligned(cases, load_batch(folder / "results"), Cost(*json.loads(cost_file.read_text())))
 
+    def random(self, name: str) -> np.random.Generator:
+        """The same for one seed and one name, whatever else is run."""
+        return np.random.default_rng([self.options.seed, zlib.crc32(name.encode())])
+
     def peer_command(self, peer: str) -> list[str]:
         python = [str(self.options.peer_python)] if self.options.peer_python else ["uv", "run", "--compile-bytecode"]
         return [*python, str(HERE / "peers.py"), peer]
@@ -89,20 +104,38 @@ class Bench:
     def peer_folder(self, peer: str, name: str) -> Path:
         return (self.options.peer_results or self.work / "peers") / peer / name
 
-    def peer_results(self, peer: str, name: str) -> Path:
-        """A peer's results do not change from run to run, so it is given only the cases that have none."""
+    def peer_recordings(self, peer: str, name: str) -> Sequence[Evaluated]:
+        """A peer's results do not change from run to run, so it is given only the cases that have none.
+
+        Empty if the peer has no result for the set.
+        """
         folder = self.peer_folder(peer, name)
         missing = [case for case in self.cases(name) if not (folder / f"{case.name}.csv").exists()]
         if missing and not self.options.kept_only:
             print(f"{peer} on {name}: {len(missing)} recordings", file=sys.stderr)
             write_text(self.work / "missing.csv", manifest_text(missing))
             subprocess.run([*self.peer_command(peer), self.work / "missing.csv", folder], stdout=sys.stderr)
-        return folder
+        return evaluate(self.cases(name), folder).recordings if any(folder.glob("*.csv")) else ()
 
 
 def manifest_text(cases: Sequence[Case]) -> str:
-    rows = ([case.name, case.score, case.audio, case.truth] for case in cases)
-    return write_rows(["case", "score", "audio", "truth"], rows)
+    rows = ([case.name, case.score, case.audio, case.truth, case.parts] for case in cases)
+    return write_rows(["case", "score", "audio", "truth", "parts"], rows)
+
+
+def lost_percent(recordings: Sequence[Evaluated]) -> float:
+    return 100 - Evaluation(tuple(recordings)).overall.within_percent[LOST_MS]
+
+
+def missing_note(recordings: Sequence[Evaluated]) -> str:
+    """What to add to a figure in which cases without a result were counted."""
+    count = sum(not one.has_result for one in recordings)
+    return f" ({count} missing)" if count else ""
+
+
+def write_truth(path: Path, notes: np.ndarray) -> None:
+    """Each row of `notes` is a quarter, a time in seconds and a pitch."""
+    write_text(path, write_rows(["quarter", "seconds", "pitch"], np.round(notes, 6).tolist()))
 
 
 @cache

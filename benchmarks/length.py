@@ -9,7 +9,7 @@ from pathlib import Path
 import mido
 import numpy as np
 import soundfile
-from bench import Bench, minutes_of, nearest_in_length
+from bench import Bench, minutes_of, nearest_in_length, write_truth
 from report import at_most, print_table, print_targets
 from timed import AGOGIC, Cost, succeeded, timed
 
@@ -17,8 +17,6 @@ from agogic import evaluate
 from agogic.audio.decode import read_audio
 from agogic.corpus.manifest import Case
 from agogic.corpus.onsets import read_truth
-from agogic.export.tables import write_rows
-from agogic.files.writing import write_text
 from agogic.score.model import Score
 from agogic.score.read import read_score
 
@@ -91,7 +89,7 @@ def _joined(pieces: list[Case], folder: Path) -> Case:
     steps = np.diff([tick for tick, _ in events], prepend=0).tolist()
     track = mido.MidiTrack(message.copy(time=step) for (_, message), step in zip(events, steps, strict=True))
     mido.MidiFile(ticks_per_beat=TICKS_PER_QUARTER, tracks=[track]).save(joined.score)
-    write_text(folder / "truth.csv", write_rows(["quarter", "seconds", "pitch"], np.round(truth, 6).tolist()))
+    write_truth(folder / "truth.csv", np.array(truth))
     return joined
 
 

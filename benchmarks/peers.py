@@ -11,7 +11,7 @@
 Usage: uv run peers.py PEER MANIFEST.csv RESULTS_FOLDER
        uv run peers.py PEER --one SCORE AUDIO OUT.csv
 
-Writes CASE.csv (seconds,pitch,quarter) for each case that has none yet, for `agogic evaluate`, and
+Writes CASE.csv (seconds,pitch,quarter,measure_index) for each case that has none yet, for `agogic evaluate`, and
 appends to times.csv; a run's first case also pays for imports and compilation. A case that fails is
 reported and leaves no result. Scores are MIDI or MusicXML (read as written: repeats are not taken).
 """
@@ -38,6 +38,7 @@ class Notes(NamedTuple):
     end: np.ndarray
     pitch: np.ndarray
     velocity: np.ndarray
+    measure_index: np.ndarray | None = None  # For a truth by measure; MusicXML only.
 
     def padded(self) -> tuple[np.ndarray, np.ndarray]:
         shift = PAD_SECONDS - self.start.min()
@@ -74,7 +75,9 @@ def read_musicxml(path: Path, seconds: float) -> Notes:
     end = quarter + np.maximum(notes["duration_quarter"], 1 / 8)
     scale = seconds / end.max()
     velocity = np.full(len(notes), 64)
-    return Notes(quarter, notes["onset_beat"], quarter * scale, end * scale, notes["pitch"], velocity)
+    barlines = score.parts[0].quarter_map([measure.start.t for measure in score.parts[0].measures])
+    measure_index = np.searchsorted(barlines, notes["onset_quarter"] + 1e-3) - 1
+    return Notes(quarter, notes["onset_beat"], quarter * scale, end * scale, notes["pitch"], velocity, measure_index)
 
 
 def align_synctoolbox(notes: Notes, audio: Path) -> np.ndarray:
@@ -166,10 +169,11 @@ PEERS = {
 def run(peer: str, score: Path, audio: Path, out: Path) -> None:
     is_midi = score.suffix.lower() in (".mid", ".midi")
     notes = read_midi(score) if is_midi else read_musicxml(score, soundfile.info(audio).duration)
-    rows = zip(PEERS[peer](notes, audio).round(4), notes.pitch, notes.quarter.round(6), strict=True)
+    measures = [""] * len(notes.pitch) if notes.measure_index is None else notes.measure_index
+    rows = zip(PEERS[peer](notes, audio).round(4), notes.pitch, notes.quarter.round(6), measures, strict=True)
     unfinished = out.with_suffix(".part")
     with unfinished.open("w", newline="") as file:
-        csv.writer(file).writerows([("seconds", "pitch", "quarter"), *rows])
+        csv.writer(file).writerows([("seconds", "pitch", "quarter", "measure_index"), *rows])
     unfinished.replace(out)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 NONE = "n/a"
+NOT_RUN = "not run"
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

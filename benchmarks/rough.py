@@ -1,6 +1,5 @@
 """Concerts, excerpts, cuts, restarts, pauses, other pitches and phones, as roughen.py makes them."""
 
-import argparse
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -14,10 +13,6 @@ from agogic.corpus.manifest import read_manifest
 
 KINDS = ("concert", "excerpt", "cut", "restart", "pause", "pitch", "phone")
 MOST_PERCENT = 2  # Both of onsets over 300 ms off, and of invented notes.
-
-
-def add_arguments(group: argparse._ArgumentGroup) -> None:
-    group.add_argument("--seed", type=int, default=1000, help="of the roughening (default: %(default)s)")
 
 
 def run(bench: Bench) -> None:

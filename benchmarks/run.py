@@ -12,7 +12,7 @@ from agogic import AgogicError
 HEADLINE = ("accuracy", "speed")
 BENCHMARKS = (
     *HEADLINE,
-    *("rough", "forms", "refusals", "confidence"),
+    *("rough", "forms", "partial", "practice", "refusals", "confidence"),
     *("startup", "length", "breadth", "page", "reading", "exports", "throughput", "many"),
 )
 
@@ -29,6 +29,9 @@ def parse() -> argparse.Namespace:
     parser.add_argument("--sets", nargs="+", metavar="SET", help="these, in place of each benchmark's usual sets")
     parser.add_argument("--first", type=int, metavar="N", help="only each set's first N cases")
     parser.add_argument("--method", default="auto", help="agogic's (default: %(default)s)")
+    parser.add_argument(
+        "--seed", type=int, default=1000, help="of rough takes, drills and noise (default: %(default)s)"
+    )
     parser.add_argument("--work", type=Path, default=Path("build/benchmarks"), help="(default: %(default)s)")
     parser.add_argument(
         "--reuse", action="store_true", help="take agogic's batches from the last run, where it has any"
