@@ -33,7 +33,7 @@ BANKS = [Path("/usr/share/sounds/sf2", name) for name in ("TimGM6mb.sf2", "Fluid
 POOLING = 4
 PENALTY = 1e-3
 RARE_KINDS = {0: drum_pieces, 7: off_beat_pieces}  # One of each in every fifteen.
-RIGHT_PIECE_ODDS = 3  # Refusing the right piece does more harm than timing the wrong one, whose notes are all doubtful.
+RIGHT_PIECE_ODDS = 4  # Refusing the right piece does more harm than timing the wrong one, whose notes are all doubtful.
 NO_JUDGES = [Judge(np.zeros(0), np.zeros(0))] * 3
 
 
@@ -65,8 +65,8 @@ def mismatched(groups: list[list[Example]], rng) -> list[Example]:
 
     groups, examples = sorted(groups, key=density), []
     for group, other in zip(groups, [*groups[1:], groups[-2]], strict=True):
-        for example in group[0], group[-1]:
-            piece = other[rng.integers(len(other))].piece
+        for place, example in enumerate(group):
+            piece = other[min(place, len(other) - 1)].piece
             piece = _in_the_key_of(piece, group[0].piece) if rng.random() < 0.5 else piece
             examples.append(Example(piece, example.performance, is_right=False))
     return examples
@@ -82,7 +82,7 @@ def _in_the_key_of(piece: Piece, played: Piece) -> Piece:
 def against_noise(groups: list[list[Example]], weights: Path, rng) -> list[Example]:
     """Some of the scores against noise of any colour and length."""
     examples = []
-    for group in groups[::4]:
+    for group in groups[::2]:
         noise = lfilter(
             [1], [1, -rng.choice([0, 0.9, 0.99])], rng.standard_normal(int(rng.lognormal(2, 1.3) * RATE_HZ))
         )

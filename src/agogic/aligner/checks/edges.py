@@ -7,6 +7,7 @@ from agogic.aligner.onsets.events import ScoreEvents
 from agogic.score.timeline import SAME_QUARTER
 
 OWN_EDGE_NATS = 20.0  # What it takes to doubt the score's own beginning or end.
+EXCERPT_NATS = 8.0  # The same for an excerpt's, where the recording may cut into a note.
 RUN_NATS = 5.0  # What a run must show, if there are others.
 
 
@@ -27,9 +28,10 @@ def credible_spans(
     spans, kept_count, own_edge_nats = [], 0, 1e5 if may_be_masked else OWN_EDGE_NATS
     for run in events.runs:
         sums = np.r_[0, np.cumsum(merit[run])]
+        excerpt_nats = EXCERPT_NATS * (run.start == 0), EXCERPT_NATS * (run.stop == count)
         before, after = sums.copy(), sums.copy()
-        before[1:] += own_edge_nats * (written[run.start] == note_quarters[0])
-        after[:-1] -= own_edge_nats * (written[run.stop - 1] == note_quarters[-1])
+        before[1:] += own_edge_nats if written[run.start] == note_quarters[0] else excerpt_nats[0]
+        after[:-1] -= own_edge_nats if written[run.stop - 1] == note_quarters[-1] else excerpt_nats[1]
         stop = int(np.argmax(after - np.minimum.accumulate(before)))
         start = int(before[: stop + 1].argmin())
         if sums[stop] - sums[start] > RUN_NATS:

@@ -15,7 +15,7 @@ from agogic.score.model import Score
 def piece_signs(played: PlayedPassages, onsets: Onsets, evidence: Evidence) -> np.ndarray:
     """But for those of the texture, which come last, more of each sign is more like the right piece."""
     fit, events, sounding = played.fit, onsets.events, 1 - played.fit.search.gains.audio.hush
-    net_nats = 0 if played.is_guessed else max(fit.gains.sum() - fit.route.costs.sum(), 0)
+    net_nats = 0 if played.is_guessed else max(fit.net_nats, 0)
     coverage = min(len(events.note_events) / len(events.timeline.score.notes), 1)
     return np.array(
         [

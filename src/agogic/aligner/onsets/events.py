@@ -8,9 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from agogic.aligner.route.passages import PlayedPassages
+from agogic.aligner.route.search import HEARD_SHARE
 from agogic.performance import posteriorgram as grams
 from agogic.score.timeline import SAME_QUARTER, Timeline
 
+UNHEARD_SECONDS = 1.5  # Where the route hardly hears the notes, it may be this much further out.
 ROLL_STEP_QUARTERS = 0.04
 
 
@@ -65,6 +67,7 @@ def events_of(played: PlayedPassages) -> ScoreEvents:
     around = np.searchsorted(played.quarters, quarters) + np.array([[-2], [0], [1], [2]])
     around = around.clip(0, len(played.seconds) - 1)
     rough, pinned = played.seconds[around[:3]], np.full(len(quarters), np.nan)
+    rough += UNHEARD_SECONDS * np.array([[-1], [0], [1]]) * (played.fit.earned[played.frames[around[1]]] < HEARD_SHARE)
     pinned[np.searchsorted(quarters, list(pins))] = list(pins.values())
     # An anchor that disagrees with the route draws the events near it along.
     unmoved = rough[1].copy()

@@ -50,8 +50,8 @@ def rhythm_of(
     notes = events.timeline.score.notes[events.timeline.note_index]
     unmeasured = np.bincount(events.note_events, (notes["grace_rank"] > 0) | notes["rolled"], len(seconds)) > 0
     looseness[unmeasured[:-1] | unmeasured[1:]] = UNMEASURED_FREEDOM
-    # So does an event at which the playing was held up.
-    looseness[np.diff(seconds) > 1.5 * expected + HOLD_SECONDS] = UNMEASURED_FREEDOM
+    if steady:  # Even players who keep strict time may be held up, and the route shows where.
+        looseness[np.diff(seconds) > 1.5 * expected + HOLD_SECONDS] = UNMEASURED_FREEDOM
     changes = TEMPO_FREEDOM * freedom * np.sqrt(np.r_[expected[:1], expected[:-1]] / 0.3)
     broken = events.departures[0]
     looseness[broken], changes[broken] = 3.0, TEMPO_CHANGES[-1]

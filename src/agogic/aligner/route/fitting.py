@@ -58,14 +58,19 @@ def rough_route(search: RouteSearch) -> RouteFit:
         other = replace(plainly, gains=replace(search.gains, score=slower)).run()
         plain = max(plain, other, key=lambda fit: fit.route.gain)
     gains = replace(search.gains, score=paced_by(plain))
-    return replace(search, gains=gains, leaning=following(plain, gains)).run()
+    free = replace(search, gains=gains, leaning=following(plain, gains)).run()
+    # The bonuses and the new layout are only means: the free route must be the better one without them.
+    return max(plain, free, key=lambda fit: fit.net_nats)
 
 
 def fine_route(rough: RouteFit, search: RouteSearch, evidence: Evidence) -> RouteFit:
     """Make this search in short frames, near the rough route."""
     score = replace(search.gains.score, pooling=FINEST_POOLING)
     gains = replace(search.gains, audio=AudioFrames(evidence.with_voice, FINEST_POOLING), score=score)
-    return replace(search, gains=gains, guide=rough, leaning=following(rough, gains)).run()
+    # In short frames, it is cheaper to leap over a hurried bar than to hurry. A new leap must gain more than that.
+    expected = gains.audio.resampled(rough.about_leaps, rough.search.gains.audio)
+    reluctance = Reluctance(leap_nats=RELUCTANCE_NATS, except_in=expected)
+    return replace(search, gains=gains, guide=rough, leaning=following(rough, gains), reluctance=reluctance).run()
 
 
 def _pooling_for(score: Score, frame_count: int, stretch: float) -> int:

@@ -14,7 +14,7 @@ from agogic.score.model import Score
 
 LONGEST_STEP = 4  # Slots in one frame.
 ONSET_FADE_FRAMES = 4.0  # Of the posteriorgram.
-DRUM_FADING = 4  # Drums alone fade this much faster: with no pitch to tell strokes apart, only the gaps do.
+DRUM_PACE = 4  # Drums alone are followed this much more closely: only the gaps tell their strokes apart.
 USUAL_SECONDS = 8.0
 HELD_NOVELTY, HELD_SECONDS = 0.2, 0.5  # What a held sound comes to count for, and how soon.
 HUSH_SECONDS = 0.4
@@ -47,6 +47,10 @@ class AudioFrames:
     def frames_in(self, seconds: float) -> int:
         return max(round(seconds / self.frame_seconds), 1)
 
+    def resampled(self, values: np.ndarray, source: "AudioFrames") -> np.ndarray:
+        """Values for the source's frames, as values for these."""
+        return values.take((2 * np.arange(self.count) + 1) * self.pooling // (2 * source.pooling), mode="clip")
+
     @cached_property
     def levels(self) -> np.ndarray:
         """Shaped like the posteriorgram, whose layers are in turn of what sounds and of what starts."""
@@ -56,7 +60,7 @@ class AudioFrames:
             levels[:, :, : later.shape[2]] += later
         levels[SUSTAIN::2] /= self.pooling
         for onsets in levels[ONSET::2]:
-            np.minimum(_fading(onsets, self.pooling * (1 if levels[SUSTAIN].any() else DRUM_FADING)), 1, out=onsets)
+            np.minimum(_fading(onsets, self.pooling * (1 if levels[SUSTAIN].any() else DRUM_PACE)), 1, out=onsets)
         return levels
 
     @cached_property
@@ -124,7 +128,7 @@ class ScoreFrames:
         # A note's start counts for more than the rest of it, which may have died away or been cut short.
         sustain = sustain + 0.5 * _fading(onsets, pooling / 3) * (sustain > 0)
         onsets = (
-            grams.normalised(_fading(onsets, pooling), 0.2) if sustain.any() else _fading(onsets, pooling * DRUM_FADING)
+            grams.normalised(_fading(onsets, pooling), 0.2) if sustain.any() else _fading(onsets, pooling * DRUM_PACE)
         )
         layers = np.array([grams.normalised(sustain, 0.25), onsets])
         return np.concatenate([layers, np.einsum("lpf,lpf->lf", layers, layers)[:, None]], axis=1)

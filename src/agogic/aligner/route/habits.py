@@ -30,7 +30,9 @@ def habits_of(route: Route, audio: AudioFrames) -> Habits:
     reach, breaks = audio.frames_in(STRIDE_SECONDS), np.cumsum(route.leapt | route.jumped | ~route.playing)
     strides = (route.positions[reach:] - route.positions[:-reach])[breaks[reach:] == breaks[:-reach]]
     slides = np.abs(strides / running_mean(strides, audio.frames_in(NEAR_SECONDS / 2)).clip(1) - 1) * STRIDE_SECONDS
-    # Slides have a Laplace distribution, whose rate is one over their mean.
+    # Slides have a Laplace distribution, whose rate is one over their mean. The largest are departures in disguise.
+    slides = slides.clip(max=1 / RUBATO_NATS)
     slide_nats = (len(slides) + reach) / (slides.sum() + reach / RUBATO_NATS)
+    strictest = METRONOME_NATS if audio.is_pitched else RUBATO_NATS  # Drums are held strictly as it is.
     rates = (PRIOR_LEAPS + leaps) / (PRIOR_SECONDS + seconds)
-    return Habits(rates[0], rates[1], float(np.clip(slide_nats, RUBATO_NATS, METRONOME_NATS)))
+    return Habits(rates[0], rates[1], float(np.clip(slide_nats, RUBATO_NATS, strictest)))

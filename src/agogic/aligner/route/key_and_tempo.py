@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agogic.aligner.evidence import Evidence
+from agogic.aligner.evidence import Evidence, Texture
 from agogic.aligner.route.frames import AudioFrames, ScoreFrames
 from agogic.aligner.route.gains import TRANSPOSED_NATS, USUAL_WITNESS_SECONDS
 from agogic.aligner.route.windows import WINDOW_SECONDS, Windows
@@ -21,6 +21,7 @@ STRAY_NATS = 0.4  # For each step of the slopes by which one window's tempo diff
 FARTHEST_SEMITONES = 30
 FIRST_STATES, MOST_STATES = 400_000, 1_600_000  # Frames times slots, for each key in the first round and the second.
 SECOND_ROUND, LAST_ROUND = 8, 3  # How many guesses go on to each.
+SHORT_SECONDS = 45.0
 CLEAR_NATS = 12.0  # No wrong key or tempo gains this much in each window.
 
 
@@ -37,20 +38,24 @@ class Guess(NamedTuple):
 
 def guess_key_and_tempo(score: Score, evidence: Evidence) -> list[Guess]:
     """The guesses that deserve a search, best first. Each round looks more closely at fewer of them."""
-    audio = AudioFrames(evidence.with_voice, POOLING)
-    layouts = [ScoreFrames(score, POOLING, stretch) for stretch in _likely_stretches(score, evidence.with_voice)]
+    pooling = 1 if evidence.texture is Texture.DRUMS else POOLING
+    audio = AudioFrames(evidence.with_voice, pooling)
+    layouts = [ScoreFrames(score, pooling, stretch) for stretch in _likely_stretches(score, evidence.with_voice)]
     likely, others = _transpositions(audio, layouts[0])
 
     def windows(states: int) -> Windows:
         return Windows(audio, layouts[0], evidence.cue_weights, likely[0], 1 - audio.hush, states)
 
-    guesses = _ranked(few := windows(FIRST_STATES), list(product(layouts[:1], likely)))
+    few = windows(FIRST_STATES)
+    # In a short excerpt, even a good fit may be luck.
+    is_short = audio.count * audio.frame_seconds < SHORT_SECONDS
+    guesses = _ranked(few, list(product(layouts if is_short else layouts[:1], likely)))
+    if guesses[0].is_clear and not is_short:
+        return guesses[:1]
     if not guesses[0].is_clear:
         guesses = _ranked(few, list(product(layouts, [*likely, *others])))
         kept = [*((guess.layout, guess.transposition) for guess in guesses[:SECOND_ROUND]), *product(layouts, [0])]
         guesses = _ranked(windows(MOST_STATES), list(dict.fromkeys(kept)))
-    if guesses[0].is_clear:
-        return guesses[:1]
     # Where the tempo is free and the tune faint, windows say little: the score as it stands always gets a search.
     as_written = min(layouts, key=lambda layout: abs(np.log(float(layout.stretch))))
     distinct: list[Guess] = []

@@ -17,9 +17,7 @@ UNHEARD_SHARE = 0.8  # Where the score rests or is masked, others may well be pl
 def following(fit: RouteFit, gains: FrameGains, least_share: float = FOLLOWING_SHARE) -> Leaning:
     """For a search with these gains, whose frames and slots may differ from the fit's."""
     theirs, audio = fit.search.gains, gains.audio
-    frames = np.minimum(
-        (np.arange(audio.count) + 0.5) * audio.pooling // theirs.audio.pooling, len(fit.gains) - 1
-    ).astype(int)
+    frames = audio.resampled(np.arange(len(fit.gains)), theirs.audio)
     earned = fit.earned[frames]
     # What lies before the first notes that are heard, or after the last, may just as well be other music.
     heard = earned > HEARD_SHARE

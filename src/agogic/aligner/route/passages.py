@@ -10,6 +10,7 @@ from agogic.score.model import Score
 from agogic.score.timeline import SAME_QUARTER, Passage, Timeline, unfold
 
 MOMENT_SECONDS = 0.6
+SLIGHT_CUT_ONSETS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +81,7 @@ def _passages_played(fit: RouteFit) -> PlayedPassages | None:
         return None
     slots = route.positions[frames]
     passages, firsts = grid.passages(slots, route.jumped[frames], route.leapt[frames])
+    passages, firsts = _without_slight_cuts(passages, firsts, grid.score)
     # A moment missing at either end of the score is a note that was not heard, rather than an excerpt.
     onsets, moment = grid.score.notes["quarter"], round(MOMENT_SECONDS / fit.search.frame_seconds)
     beyond_last = min(onsets[-1] + 2 * SAME_QUARTER, grid.score.barline_quarters[-1])
@@ -88,6 +90,12 @@ def _passages_played(fit: RouteFit) -> PlayedPassages | None:
             passages[index] = passages[index]._replace(start_quarter=min(onsets[0], passages[index].start_quarter))
     if grid.slots_at(onsets[-1]) - slots[-1] < moment:
         passages[-1] = passages[-1]._replace(end_quarter=max(beyond_last, passages[-1].end_quarter))
+    # A clip that cuts into the music has notes at its edges that the route hardly hears. The checks drop any others.
+    before, after = grid.quarters_at(slots[[0, -1]] + np.array([-moment / 2, moment]))
+    if frames[0] < moment / 2 and slots[0] > moment / 2:
+        passages[0] = passages[0]._replace(start_quarter=min(before, passages[0].start_quarter))
+    if frames[-1] == len(route.playing) - 1:
+        passages[-1] = passages[-1]._replace(end_quarter=max(after, passages[-1].end_quarter))
     passages = [_tidied(passage, grid.score) for passage in passages]
     timeline = unfold(grid.score, passages)
     starts, ends = np.array([passage[:2] for passage in passages]).T
@@ -95,6 +103,20 @@ def _passages_played(fit: RouteFit) -> PlayedPassages | None:
     written = np.clip(grid.quarters_at(slots + 0.5), starts[passage], ends[passage])
     played = np.maximum.accumulate(written - starts[passage] + timeline.passage_quarters[passage])
     return PlayedPassages(timeline, fit, frames, frames * fit.search.frame_seconds, played)
+
+
+def _without_slight_cuts(passages: list[Passage], firsts: np.ndarray, score: Score) -> tuple[list[Passage], np.ndarray]:
+    """A leap over a rest or a note or two was no cut: they were hurried, or hard to hear."""
+    onsets, joined, kept = np.unique(score.notes["quarter"]), passages[:1], [0]
+    for index, passage in enumerate(passages[1:], 1):
+        left, landed = joined[-1].end_quarter, passage.start_quarter
+        skipped = np.searchsorted(onsets, landed - SAME_QUARTER) - np.searchsorted(onsets, left - SAME_QUARTER)
+        if passage.departs and landed >= left and skipped <= SLIGHT_CUT_ONSETS:
+            joined[-1] = joined[-1]._replace(end_quarter=passage.end_quarter)
+        else:
+            joined.append(passage)
+            kept.append(index)
+    return joined, firsts[kept]
 
 
 def _even_passages(fit: RouteFit, score: Score) -> PlayedPassages:

@@ -15,6 +15,8 @@ from agogic.search.route import ZONE, Moves
 JUMP_NATS = 1.0  # To take a written repeat or jump.
 STOP_NATS = 6.0
 LATE_START_NATS, EARLY_END_NATS = 10.0, 7.0
+ALMOST_NATS, ALMOST_SECONDS = 25.0, 8.0  # Few stop just before the end: it is likelier that the end is hard to hear.
+LAST_MOMENT_SECONDS = 1.0  # Nor do they leap to the last chord.
 UNCHOSEN_NATS = 5.0  # To start or land outside the measures that the user chose.
 MID_BAR_NATS = 1.5  # To land off a barline.
 MASK_NATS = 4.0  # For the notes to pass out of hearing, and again to come back.
@@ -33,13 +35,14 @@ class Reluctance(NamedTuple):
 
     start_nats: float = 0.0  # For a late start.
     leap_nats: float = 0.0  # For a leap while there is sound, and again for one that goes far.
+    except_in: np.ndarray | bool = False  # The frames in which a leap is expected.
 
 
 def leap_costs(audio: AudioFrames, habits: Habits, reluctance: Reluctance) -> np.ndarray:
     """For each frame, of a leap to one place close by."""
     rates = habits.leaps_while_sounding ** (1 - audio.hush) * habits.leaps_after_silence**audio.hush
     chances = rates * MOMENT_SECONDS * NEAR_SHARE * MOMENT_SECONDS / (2 * NEAR_SECONDS)
-    return reluctance.leap_nats * (1 - audio.hush) - np.log(chances)
+    return np.where(reluctance.except_in, 0, reluctance.leap_nats * (1 - audio.hush)) - np.log(chances)
 
 
 def masked_gains(gains: FrameGains) -> np.ndarray:
@@ -52,10 +55,11 @@ def moves_through(score: ScoreFrames, habits: Habits, reluctance: Reluctance, ke
     grid, slot_seconds = score.grid, score.pooling * FRAME_SECONDS
     step_costs = habits.slide_nats * slot_seconds * np.abs(np.arange(LONGEST_STEP + 1) - 1)
     sources, targets, lengths = grid.jumps(grid.score.form.links)
-    start_costs, end_costs, landing_costs = _place_costs(grid, LATE_START_NATS + reluctance.start_nats)
+    start_costs, end_costs, landing_costs = _place_costs(grid, slot_seconds, LATE_START_NATS + reluctance.start_nats)
     by_interval = np.r_[0, SOLO_SLIP_NATS if solo else SLIP_NATS, np.inf]
     slip_costs = by_interval.take(np.abs(np.subtract.outer(keys, keys)), mode="clip")
-    back_nats, ahead_nats = 1 / np.array([NEAR_SECONDS, AHEAD_SECONDS]) + reluctance.leap_nats / FAR_SECONDS
+    far_nats = 0 if np.any(reluctance.except_in) else reluctance.leap_nats
+    back_nats, ahead_nats = 1 / np.array([NEAR_SECONDS, AHEAD_SECONDS]) + far_nats / FAR_SECONDS
     # A habit of short returns says nothing about far leaps, so they do not share its discount.
     far_odds = (1 - NEAR_SHARE) / NEAR_SHARE * 2 * NEAR_SECONDS / (grid.size * slot_seconds)
     discount = max(np.log(habits.leaps_after_silence / Habits().leaps_after_silence), 0)
@@ -70,18 +74,22 @@ def moves_through(score: ScoreFrames, habits: Habits, reluctance: Reluctance, ke
         STOP_NATS,
         np.pad(slip_costs, (0, 1), constant_values=MASK_NATS),
         zone_costs=(ZONE * slot_seconds * back_nats, ZONE * slot_seconds * ahead_nats),
-        far_cost=max(-np.log(far_odds), 0) + discount + reluctance.leap_nats,
+        far_cost=max(-np.log(far_odds), 0) + discount + far_nats,
     )
 
 
-def _place_costs(grid: Grid, late_start_cost: float) -> np.ndarray:
+def _place_costs(grid: Grid, slot_seconds: float, late_start_cost: float) -> np.ndarray:
     """To start, to end and to land at each slot."""
     costs = starts, ends, landings = np.repeat([[late_start_cost], [EARLY_END_NATS], [MID_BAR_NATS]], grid.size, axis=1)
     onsets = grid.slots_at(grid.score.notes["quarter"]).astype(int).clip(0, grid.size - 1)
     starts[onsets[0]] = landings[np.r_[grid.first_slots, onsets[0]]] = 0
-    for measure in grid.score.form.final_measures:
+    for measure in sorted(grid.score.form.final_measures, reverse=True):
         stop = grid.first_slots[measure] + grid.slot_counts[measure]
-        ends[onsets[onsets < stop].max(initial=0) : stop] = 0
+        last = onsets[onsets < stop].max(initial=0)
+        left_seconds = (last - np.arange(stop)).clip(0) * slot_seconds
+        ends[:stop] += ALMOST_NATS * np.exp(-left_seconds / ALMOST_SECONDS)
+        landings[:stop] += ALMOST_NATS * (left_seconds < LAST_MOMENT_SECONDS)
+        ends[last:stop] = 0
     if chosen := grid.score.chosen_quarters:
         first, stop = np.rint(grid.slots_at(np.array(chosen))).astype(int)
         inside = onsets[(first <= onsets) & (onsets < stop)]

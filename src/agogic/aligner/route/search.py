@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from agogic.aligner.route.frames import DRUM_PACE
 from agogic.aligner.route.gains import FrameGains
 from agogic.aligner.route.habits import Habits
 from agogic.aligner.route.prices import EARLY_END_NATS, Reluctance, leap_costs, masked_gains, moves_through
@@ -19,7 +20,7 @@ from agogic.search.route import Block, Moves, Route, best_route
 BLOCK_FRAMES = 128
 CORRIDOR_SECONDS = 10.0
 ELSEWHERE_SECONDS = 1.5  # Two routes that are closer than this read the score in the same way.
-RUSHED_PACE, RUSHED_SHARE = 1.6, 0.75  # Faster than this, while earning less than this of the typical.
+RUSHED_PACE, RUSHED_SHARE = 1.35, 0.8  # Faster than this, while earning less than this of the typical.
 HEARD_SHARE = 0.4  # Of what a route typically earns. Where it earns less, its notes are hardly heard.
 ANCHOR_NATS = 1e4
 
@@ -65,7 +66,7 @@ class RouteSearch:
     def _blocks(self) -> Iterator[Block]:
         grid, audio = self.grid, self.gains.audio
         leaps = np.where(self.may_leap, leap_costs(audio, self.habits, self.reluctance), np.inf)
-        masked = masked_gains(self.gains)
+        masked, step_scales = masked_gains(self.gains), audio.novelty * (1 if audio.is_pitched else DRUM_PACE)
         slots = grid.slots_at(np.array([anchor.quarter for anchor in self.anchors])).astype(int).clip(0, grid.size - 1)
         moments = [min(int(anchor.seconds / self.frame_seconds), audio.count - 1) for anchor in self.anchors]
         for frames in blocks(audio.count, BLOCK_FRAMES):
@@ -83,7 +84,7 @@ class RouteSearch:
             for frame, slot in pins:
                 gains[frame, :, slot] += ANCHOR_NATS
             gains[:, :, np.flatnonzero(grid.dead[first:stop])] = -1e9
-            yield Block(first, gains, leaps[span], audio.novelty[span])
+            yield Block(first, gains, leaps[span], step_scales[span])
 
     def _corridor(self, frames: range) -> tuple[int, int]:
         """The slots around all that the guide passes at about the time of these frames."""
@@ -135,6 +136,15 @@ class RouteFit:
         audio = self.search.gains.audio
         shares = running_mean(self.gains, audio.frames_in(1.0)) / running_mean(audio.novelty, audio.frames_in(1.0))
         return shares / max(np.percentile(shares[self.in_notes], 60) if len(self.in_notes) else 0, 1e-3)
+
+    @property
+    def net_nats(self) -> float:
+        """What the route earns beyond its costs, with no bonus counted."""
+        return float(self.gains.sum() - self.route.costs.sum())
+
+    @property
+    def about_leaps(self) -> np.ndarray:
+        return running_mean(self.route.leapt, self.search.gains.audio.frames_in(ELSEWHERE_SECONDS / 2)) > 0
 
     @property
     def departure_costs(self) -> np.ndarray:

@@ -6,7 +6,7 @@ That is far cheaper than a search for the route, and departures do not disturb i
 import numpy as np
 
 from agogic.aligner.route.cues import at_pitches, weighted_cues
-from agogic.aligner.route.frames import AudioFrames, ScoreFrames
+from agogic.aligner.route.frames import DRUM_PACE, AudioFrames, ScoreFrames
 from agogic.aligner.route.gains import chance_of
 from agogic.search.lines import best_lines
 
@@ -20,7 +20,7 @@ class Windows:
         self, audio: AudioFrames, score: ScoreFrames, weights: np.ndarray, key: int, wanted: np.ndarray, states: int
     ) -> None:
         """Spread evenly over the frames that are most wanted, as many as make about `states` frames times slots."""
-        length = min(audio.frames_in(WINDOW_SECONDS), audio.count)
+        length = min(audio.frames_in(WINDOW_SECONDS / (1 if audio.is_pitched else DRUM_PACE)), audio.count)
         starts = np.arange(0, audio.count - length + 1, length // 2 or 1)
         worth = np.convolve(wanted, np.ones(length), "valid")[starts]
         starts, count = starts[worth >= worth.max() / 2], max(states // (length * score.grid.size), LEAST_WINDOWS)
