@@ -60,7 +60,7 @@ def run(arguments: argparse.Namespace) -> int:
             progress=progress,
             **worker_keywords(arguments),
         )
-    complain(*training.moved)
+    complain(*training.moved, *training.remarks)
     if arguments.quiet:
         return 0
     if training.tuning:
@@ -70,11 +70,12 @@ def run(arguments: argparse.Namespace) -> int:
         last = training.history[-1]
         figures = {
             "objective": last.objective,
-            "duality gap": last.duality_gap,
             "onset loss (s)": last.onset_loss_seconds,
         }
         known = "".join(f", {name} {value:.4g}" for name, value in figures.items() if value is not None)
         print(f"Learnt by {arguments.method}: iteration {last.iteration}{known}", file=sys.stderr)
+    for row in [row for row in training.history if row.duality_gap is not None][-1:]:
+        print(f"Before rounding: objective {row.objective:.4g}, duality gap {row.duality_gap:.4g}", file=sys.stderr)
     tune_map = arguments.tune_map or (arguments.tune and tune_map_beside(arguments.output))
     written = [arguments.output, *arguments.history, tune_map, arguments.model_plot, arguments.alignments]
     print(f"Wrote {', '.join(str(path) for path in written if path)}", file=sys.stderr)

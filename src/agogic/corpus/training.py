@@ -85,7 +85,7 @@ def train(
             tuning = module.tune(corpus, replace(request, progress=_part_of(progress, 0, TUNING_SHARE)))
             request = replace(request, settings=tuning.settings)
         learnt = module.learn(corpus, replace(request, progress=_part_of(progress, TUNING_SHARE * tune, 1)))
-        training = Training(learnt.model, learnt.history, tuning)
+        training = Training(learnt.model, learnt.history, tuning, remarks=learnt.remarks)
         savers: list[tuple[Callable[[FilePath], None], FilePath | None]] = [
             (training.save, output),
             *((training.save_history, path) for path in histories),

@@ -21,6 +21,7 @@ class Training:
     history: tuple[Round, ...]
     tuning: Tuning | None = None
     moved: tuple[Moved, ...] = ()  # The files that were in the way of those whose names agogic chose.
+    remarks: tuple[str, ...] = ()  # Such as that learning stopped before it converged.
 
     def save(self, path: FilePath) -> None:
         """Write the model, for `align(..., model=path)`."""
