@@ -12,7 +12,7 @@ from agogic.performance.model import Performance
 from agogic.performance.network import SUNG_PITCHES, SUSTAIN
 from agogic.score.model import UNPITCHED, Score
 
-LEAST_SUNG_SHARE = 0.5  # Of the frames. Violins with vibrato reach nearly as much.
+SURELY_SUNG, SUNG_SHARE = 0.85, 1 / 6  # In a song, so much of the time is so surely sung. Violins come halfway.
 
 
 class Texture(IntEnum):
@@ -40,6 +40,11 @@ class Evidence:
     @property
     def chordal(self) -> bool:
         return self.texture is Texture.CHORDS
+
+    @property
+    def is_partial(self) -> bool:
+        """Much sounds that the score does not have, and may mask what it has."""
+        return self.texture in (Texture.PART, Texture.SONG, Texture.CHORDS)
 
     @property
     def cue_weights(self) -> np.ndarray:
@@ -81,5 +86,5 @@ def _texture_of(score: Score, performance: Performance) -> Texture:
     if not one_line:
         return Texture.NOTES if len(pitched) else Texture.DRUMS
     singable = SUNG_PITCHES.start + 6 < np.median(score.notes["pitch"]) < SUNG_PITCHES.stop
-    sung = singable and np.mean(performance.detail.singing[SUSTAIN].max(axis=0) > 0.5) > LEAST_SUNG_SHARE
+    sung = singable and np.mean(performance.detail.singing[SUSTAIN].max(axis=0) > SURELY_SUNG) > SUNG_SHARE
     return Texture.SONG if sung else Texture.PART

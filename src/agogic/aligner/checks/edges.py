@@ -3,24 +3,26 @@ other music by more."""
 
 import numpy as np
 
-from agogic.aligner.onsets.events import ScoreEvents
+from agogic.aligner.onsets import Onsets
 from agogic.score.timeline import SAME_QUARTER
 
 OWN_EDGE_NATS = 20.0  # What it takes to doubt the score's own beginning or end.
 EXCERPT_NATS = 8.0  # The same for an excerpt's, where the recording may cut into a note.
+FULL_SAY_SECONDS = 0.25
 RUN_NATS = 5.0  # What a run must show, if there are others.
 
 
-def credible_spans(
-    events: ScoreEvents, log_odds: np.ndarray, *, may_be_masked: bool
-) -> list[tuple[float, float]] | None:
+def credible_spans(onsets: Onsets, log_odds: np.ndarray, *, may_be_masked: bool) -> list[tuple[float, float]] | None:
     """The played quarters that are left when each run is cut to its most credible stretch.
 
     `log_odds` are the attacks'. If the score's notes may be masked, its own beginning and end are never cut. None if
     nothing is cut.
     """
+    events = onsets.events
     timeline, owners, count = events.timeline, events.attacks.events, len(events.quarters)
     merit = np.bincount(owners, log_odds, count) / np.bincount(owners, minlength=count).clip(1)
+    # A flurry of short notes is hard to hear, and says no more than one long note.
+    merit *= np.clip(np.r_[onsets.expected_seconds, np.inf] / FULL_SAY_SECONDS, 0.1, 1)
     merit[~np.isnan(events.pinned_seconds)] = 1e6
     seams = timeline.passage_quarters[[True, *(passage.departs for passage in timeline.passages[1:]), True]]
     note_quarters, written = timeline.score.notes["quarter"], np.full(count, np.nan)

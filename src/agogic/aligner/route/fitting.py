@@ -13,7 +13,7 @@ from agogic.aligner.route.key_and_tempo import Guess
 from agogic.aligner.route.leanings import FOLLOWING_SHARE, following
 from agogic.aligner.route.other_keys import SOLO_SLIPS
 from agogic.aligner.route.pacing import paced_by, with_slow_opening
-from agogic.aligner.route.prices import Reluctance
+from agogic.aligner.route.prices import RELUCTANCE_NATS, Reluctance, trim_nats
 from agogic.aligner.route.search import RouteFit, RouteSearch
 from agogic.aligner.route.teaching import measured_witness_seconds
 from agogic.performance import posteriorgram as grams
@@ -23,7 +23,6 @@ from agogic.threads import in_parallel
 FINEST_POOLING = 2
 # A search of the whole score has about USUAL_STATES, unless its frames would then be too long; never over MOST_STATES.
 USUAL_STATES, USUAL_POOLINGS, MOST_STATES = 1_000_000, (2, 8), 30_000_000
-RELUCTANCE_NATS = 25.0
 OPENING_SECONDS = 20.0  # A late start must gain the following share for this long.
 
 
@@ -35,8 +34,7 @@ def first_route(score: Score, evidence: Evidence, guesses: Sequence[Guess]) -> R
     def trial(guess: Guess) -> RouteFit:
         gains = FrameGains(audio, ScoreFrames(score, pooling, guess.stretch), evidence.cue_weights, guess.transposition)
         slips = SOLO_SLIPS if evidence.solo else (0,)
-        # The shorter the recording is than the score, the likelier an excerpt.
-        reluctance = Reluctance(RELUCTANCE_NATS * min(audio.count / gains.score.grid.size, 1), 2 * RELUCTANCE_NATS)
+        reluctance = Reluctance(start_nats=trim_nats(gains), leap_nats=2 * RELUCTANCE_NATS)
         return RouteSearch(gains, Habits(), evidence.solo, slips, reluctance=reluctance).run()
 
     def merit(fit: RouteFit) -> float:
@@ -52,7 +50,8 @@ def first_route(score: Score, evidence: Evidence, guesses: Sequence[Guess]) -> R
 def rough_route(search: RouteSearch) -> RouteFit:
     """Find the plainest good route, which is loath to leap or start late; then the best of all, leaning to that."""
     start_nats = FOLLOWING_SHARE * search.gains.usual[: search.gains.audio.frames_in(OPENING_SECONDS)].sum()
-    plainly = replace(search, reluctance=Reluctance(start_nats, 2 * max(start_nats, RELUCTANCE_NATS)))
+    start_nats, end_nats = max(start_nats, search.reluctance.start_nats), search.reluctance.end_nats
+    plainly = replace(search, reluctance=Reluctance(start_nats, end_nats, 2 * max(start_nats, RELUCTANCE_NATS)))
     plain = plainly.run()
     if slower := with_slow_opening(plain):
         other = replace(plainly, gains=replace(search.gains, score=slower)).run()
@@ -67,9 +66,10 @@ def fine_route(rough: RouteFit, search: RouteSearch, evidence: Evidence) -> Rout
     """Make this search in short frames, near the rough route."""
     score = replace(search.gains.score, pooling=FINEST_POOLING)
     gains = replace(search.gains, audio=AudioFrames(evidence.with_voice, FINEST_POOLING), score=score)
-    # In short frames, it is cheaper to leap over a hurried bar than to hurry. A new leap must gain more than that.
+    # In short frames, it is cheaper to leap over a hurried bar than to hurry. A new departure must gain more than that.
     expected = gains.audio.resampled(rough.about_leaps, rough.search.gains.audio)
-    reluctance = Reluctance(leap_nats=RELUCTANCE_NATS, except_in=expected)
+    start_nats, end_nats = RELUCTANCE_NATS * (rough.departure_costs[[0, -1]] == 0)
+    reluctance = Reluctance(start_nats, end_nats, RELUCTANCE_NATS, except_in=expected)
     return replace(search, gains=gains, guide=rough, leaning=following(rough, gains), reluctance=reluctance).run()
 
 

@@ -8,10 +8,12 @@ import numpy as np
 
 from agogic.aligner.route.gains import FrameGains
 from agogic.aligner.route.search import HEARD_SHARE, Leaning, RouteFit
+from agogic.aligner.smoothing import running_mean
 
 # As shares of what a frame usually earns:
 FOLLOWING_SHARE = 0.2
 UNHEARD_SHARE = 0.8  # Where the score rests or is masked, others may well be playing its tunes.
+PAUSE_SECONDS = 3.0
 
 
 def following(fit: RouteFit, gains: FrameGains, least_share: float = FOLLOWING_SHARE) -> Leaning:
@@ -22,7 +24,9 @@ def following(fit: RouteFit, gains: FrameGains, least_share: float = FOLLOWING_S
     # What lies before the first notes that are heard, or after the last, may just as well be other music.
     heard = earned > HEARD_SHARE
     between = np.maximum.accumulate(heard) & np.maximum.accumulate(heard[::-1])[::-1]
-    shares = np.maximum(least_share * (between | ~fit.masked[frames]), between * (UNHEARD_SHARE - earned.clip(0)))
+    # After a silence, notes that are not heard were more likely skipped.
+    drowned = between & (running_mean(audio.hush, audio.frames_in(PAUSE_SECONDS)) < 0.1)
+    shares = np.maximum(least_share * (between | ~fit.masked[frames]), drowned * (UNHEARD_SHARE - earned.clip(0)))
     shares *= (1 - audio.hush) * (fit.route.playing & ~fit.rushed)[frames]
     slots = gains.score.grid.slots_at(theirs.score.grid.quarters_at(fit.route.positions[frames] + 0.5))
     return Leaning(slots, shares * gains.usual)

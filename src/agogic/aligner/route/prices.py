@@ -30,12 +30,21 @@ SLIP_NATS = 12.0, 14.0, 16.0, 18.0, 20.0  # To change key by one to five semiton
 SOLO_SLIP_NATS = (2.0,)  # A lone amateur's key may wander note by note.
 
 
+RELUCTANCE_NATS = 25.0
+
+
 class Reluctance(NamedTuple):
     """What a search adds to the usual prices, to find the plainest reading. Short returns after a silence are free."""
 
     start_nats: float = 0.0  # For a late start.
+    end_nats: float = 0.0  # For an early end.
     leap_nats: float = 0.0  # For a leap while there is sound, and again for one that goes far.
     except_in: np.ndarray | bool = False  # The frames in which a leap is expected.
+
+
+def trim_nats(gains: FrameGains) -> float:
+    """The reluctance to take the recording for an excerpt. The shorter it is than the score, the likelier that is."""
+    return RELUCTANCE_NATS * min(gains.audio.count / gains.score.grid.size, 1)
 
 
 def leap_costs(audio: AudioFrames, habits: Habits, reluctance: Reluctance) -> np.ndarray:
@@ -55,7 +64,7 @@ def moves_through(score: ScoreFrames, habits: Habits, reluctance: Reluctance, ke
     grid, slot_seconds = score.grid, score.pooling * FRAME_SECONDS
     step_costs = habits.slide_nats * slot_seconds * np.abs(np.arange(LONGEST_STEP + 1) - 1)
     sources, targets, lengths = grid.jumps(grid.score.form.links)
-    start_costs, end_costs, landing_costs = _place_costs(grid, slot_seconds, LATE_START_NATS + reluctance.start_nats)
+    start_costs, end_costs, landing_costs = _place_costs(grid, slot_seconds, reluctance)
     by_interval = np.r_[0, SOLO_SLIP_NATS if solo else SLIP_NATS, np.inf]
     slip_costs = by_interval.take(np.abs(np.subtract.outer(keys, keys)), mode="clip")
     far_nats = 0 if np.any(reluctance.except_in) else reluctance.leap_nats
@@ -78,9 +87,10 @@ def moves_through(score: ScoreFrames, habits: Habits, reluctance: Reluctance, ke
     )
 
 
-def _place_costs(grid: Grid, slot_seconds: float, late_start_cost: float) -> np.ndarray:
+def _place_costs(grid: Grid, slot_seconds: float, reluctance: Reluctance) -> np.ndarray:
     """To start, to end and to land at each slot."""
-    costs = starts, ends, landings = np.repeat([[late_start_cost], [EARLY_END_NATS], [MID_BAR_NATS]], grid.size, axis=1)
+    usual = LATE_START_NATS + reluctance.start_nats, EARLY_END_NATS + reluctance.end_nats, MID_BAR_NATS
+    costs = starts, ends, landings = np.tile(np.array(usual)[:, None], grid.size)
     onsets = grid.slots_at(grid.score.notes["quarter"]).astype(int).clip(0, grid.size - 1)
     starts[onsets[0]] = landings[np.r_[grid.first_slots, onsets[0]]] = 0
     for measure in sorted(grid.score.form.final_measures, reverse=True):

@@ -7,7 +7,6 @@ import numpy as np
 
 from agogic.aligner.route.leanings import following, shunning
 from agogic.aligner.route.search import ELSEWHERE_SECONDS, RouteFit, RouteSearch
-from agogic.aligner.smoothing import running_mean
 from agogic.methods.base import Ambiguity
 from agogic.search.ranges import true_runs
 

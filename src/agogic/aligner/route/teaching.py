@@ -9,7 +9,7 @@ from agogic.aligner.route.cues import cue_choices, fit_weights
 from agogic.aligner.route.gains import FrameGains
 from agogic.aligner.route.habits import habits_of
 from agogic.aligner.route.pacing import paced_by
-from agogic.aligner.route.prices import Reluctance
+from agogic.aligner.route.prices import Reluctance, trim_nats
 from agogic.aligner.route.search import RouteFit, RouteSearch
 
 SELF_TAUGHT_SHARE = 0.5  # A route agrees with the cues that found it, so its frames count for only so much.
@@ -26,7 +26,9 @@ def taught_search(fit: RouteFit, evidence: Evidence) -> RouteSearch:
     # A change of the main key by an octave takes all the others with it.
     used = np.r_[fit.transpositions[fit.route.playing] - fit.main_transposition, 0]
     habits, slips = habits_of(fit.route, gains.audio), tuple(np.unique(used).tolist())
-    return replace(fit.search, gains=gains, habits=habits, slips=slips, reluctance=Reluctance(), leaning=None)
+    # That a part is not heard at first, or at last, says little against its being played.
+    reluctance = Reluctance(*[trim_nats(gains) * evidence.is_partial] * 2)
+    return replace(fit.search, gains=gains, habits=habits, slips=slips, reluctance=reluctance, leaning=None)
 
 
 def _taught_gains(fit: RouteFit, evidence: Evidence) -> FrameGains:
