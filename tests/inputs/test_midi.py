@@ -157,3 +157,9 @@ def test_a_declared_encoding_needs_no_evidence(tmp_path):
 def test_a_short_table_in_windows_1252_is_not_taken_for_another_code_page(cell):
     text = f"case,score\n{cell},a.mid\n"
     assert decode_text(text.encode("cp1252"), "a.csv") == text
+
+
+@pytest.mark.parametrize("name", ["Flöte", "määrätty", "kääntäjä", "jäsentää", "löytämään"])
+def test_a_lone_western_track_name_is_not_taken_for_another_script(tmp_path, name):
+    score = score_of(tmp_path, [meta(0, "track_name", name=name), *tune(range(2))], encoding="cp1252")
+    assert (score.parts[0].name, score.remarks) == (name, ())

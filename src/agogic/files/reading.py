@@ -1,5 +1,6 @@
 """What every reader of a user's file starts with: its bytes, or its text."""
 
+import re
 import stat
 from os import PathLike
 from pathlib import Path
@@ -18,6 +19,9 @@ ENCODING_HANDICAPS = {
     **dict.fromkeys(["gbk", "cp949", "cp950"], 0.45),  # Chinese, Korean and Big5.
     **dict.fromkeys(["cp1251", "cp1253", "cp874"], 0.6),  # Cyrillic, Greek and Thai.
 }
+WESTERN_ENCODINGS = ("utf_8", "utf_16", "utf_32", "cp1252")
+# A lone "Flöte" must not pass for another script, which has three bytes beyond ASCII in a row, or two Shift-JIS pairs.
+OTHER_SCRIPT = re.compile(rb"[\x80-\xff]{3}|(?:[\x81-\x9f].){2}")
 
 
 def checked_size(path: FilePath) -> int:
@@ -54,7 +58,8 @@ def read_bytes(path: FilePath, limit_bytes: int) -> bytes:
 def text_encoding(data: bytes) -> str | None:
     from charset_normalizer import from_bytes
 
-    matches = from_bytes(data, cp_isolation=list(ENCODING_HANDICAPS), threshold=10, preemptive_behaviour=False)
+    offered = ENCODING_HANDICAPS if OTHER_SCRIPT.search(data) else WESTERN_ENCODINGS
+    matches = from_bytes(data, cp_isolation=list(offered), threshold=10, preemptive_behaviour=False)
     readings = [
         (match.chaos + ENCODING_HANDICAPS[name], -match.coherence, name)
         for match in matches
