@@ -29,6 +29,24 @@ def test_version_1_opens_whole():
     assert note_index(alignment, alignment.inputs.score()).tolist() == [0, 1, 2, 3, 0, 1]
 
 
+@pytest.mark.parametrize(
+    ("stored", "form", "doubtful", "unplayed"), [("2", "1-1b, 1", "1b", "3"), ("3", "1-2, 1", "2", "2b")]
+)
+def test_version_1_loses_its_bars_called_x1(tmp_path, stored, form, doubtful, unplayed):
+    (tmp_path / "a.json").write_text(SAMPLE.read_text().replace(f'"{stored}"', '"X1"'))
+    alignment = agogic.load(tmp_path / "a.json")
+    assert (alignment.form, alignment.doubtful[0].bars, alignment.notes["measure"][2]) == (form, doubtful, doubtful)
+    assert (alignment.unplayed[0].bars, alignment.ambiguities[0].other_measure) == (unplayed, unplayed)
+    alignment.save(tmp_path / "b.json")
+    assert '"X1"' not in (tmp_path / "b.json").read_text()
+
+
+def test_number_1_of_version_1_meant_a_whole_musicxml_file(tmp_path):
+    (tmp_path / "a.json").write_text(SAMPLE.read_text().replace('"number": null', '"number": 1'))
+    assert '"number": 1' in (tmp_path / "a.json").read_text()
+    assert agogic.load(tmp_path / "a.json").inputs.number is None
+
+
 def test_saving_again_loses_nothing(tmp_path):
     agogic.load(SAMPLE).save(tmp_path / "again.json", *(tmp_path / f"a{ending}" for ending in ENDINGS))
     agogic.load(tmp_path / "again.json").save(*(tmp_path / f"b{ending}" for ending in ENDINGS))

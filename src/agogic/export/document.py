@@ -2,6 +2,7 @@
 
 import json
 import os
+from bisect import bisect_left
 from pathlib import Path
 from typing import Any
 
@@ -96,12 +97,43 @@ def read_json(path: PathLike) -> tuple[Result, Inputs]:
 
 
 def _migrated(document: dict[str, Any]) -> dict[str, Any]:
-    """Version 2 only added fields."""
+    """Version 2 added fields, names uncounted bars as musicians do, and lets `number` pick a MusicXML movement."""
     if document["format_version"] > 1:
         return document
     no_chords = _columns(np.zeros(0, CHORD_ROW))
     options = {"track": None, **document["options"]}
-    return document | {"options": options, "remarks": [], "movements": [], "chords": no_chords}
+    if document["inputs"].get("score", {}).get("path", "").lower().endswith((".musicxml", ".mxl")):
+        options["number"] = None
+    return _renumbered(document) | {"options": options, "remarks": [], "movements": [], "chords": no_chords}
+
+
+def _renumbered(document: dict[str, Any]) -> dict[str, Any]:
+    """With no bar called X1."""
+    from agogic.score.readers.bars import Bar, numbered
+
+    stored = _written_measures(document)
+    numbers = [measure.number for measure in numbered(stored, [Bar(measure.number) for measure in stored])]
+    if numbers == document["written_measures"]["number"]:
+        return document
+    document["written_measures"]["number"] = numbers
+    for name in ("notes", "beats", "measures"):
+        document[name]["measure"] = [numbers[index] for index in document[name]["measure_index"]]
+    visits = MeasureVisits(_written_measures(document), _records(Passage, document["passages"]))
+    for span in document["unplayed"]:
+        span["bars"] = visits.bars(span["start_quarter"], span["end_quarter"])
+    for span in document["ambiguities"]:
+        span["other_measure"] = numbers[int(visits.measure_index(np.array(span["other_quarter"])))]
+    rows = document["measures"]
+    for span in document["doubtful"]:
+        first = bisect_left(rows["seconds"], span["start_seconds"])
+        last = bisect_left(rows["end_seconds"], span["end_seconds"])
+        span["bars"] = "-".join(dict.fromkeys((rows["measure"][first], rows["measure"][last])))
+    return document
+
+
+def _written_measures(document: dict[str, Any]) -> list[Measure]:
+    rows = zip(*(document["written_measures"][name] for name in Measure._fields), strict=True)
+    return [_record(Measure, row) for row in rows]
 
 
 def _parse(document: dict[str, Any], path: Path) -> tuple[Result, Inputs]:
@@ -111,9 +143,8 @@ def _parse(document: dict[str, Any], path: Path) -> tuple[Result, Inputs]:
         for role, file in document["inputs"].items()
     }
     inputs = Inputs(files, other_paths=[path], **{name: options.pop(name) for name in SELECTION})
-    written = zip(*(document["written_measures"][name] for name in Measure._fields), strict=True)
     visits = MeasureVisits(
-        [_record(Measure, row) for row in written],
+        _written_measures(document),
         _records(Passage, document["passages"]),
         _records(Movement, document["movements"]),
     )

@@ -49,7 +49,7 @@ class Layout:
     """A bar is one measure, unless a repeat sign or a Fine stands inside it."""
 
     def __init__(self, bars: Sequence[Bar]) -> None:
-        self.whole = _numbered(_whole_measures(bars), bars)  # One for each bar.
+        self.whole = numbered(_whole_measures(bars), bars)  # One for each bar.
         self.signs: list[Signs] = []
         measures: list[Measure] = []
         firsts = []
@@ -126,7 +126,7 @@ def _is_first_half(bars: Sequence[Bar], index: int, full: float) -> bool:
     return after.length_quarters > 0 and abs(together - full) < ROUNDING_QUARTERS
 
 
-def _numbered(measures: list[Measure], bars: Sequence[Bar]) -> list[Measure]:
+def numbered(measures: list[Measure], bars: Sequence[Bar]) -> list[Measure]:
     """The rest of a split bar takes its number. Other uncounted bars get a letter, as in the endings 8a and 8b."""
     numbers = [measure.number for measure in measures]
     endings = [index for index, bar in enumerate(bars) if bar.signs.ending]
