@@ -4,7 +4,10 @@ import pytest
 from score_files import kern, mei, mei_measure, mei_notes, musicxml, note, order, read, sounds, written
 
 from agogic.cli import main
+from agogic.errors import InputError
+from agogic.inputs.anchors import read_anchors
 from agogic.score.engraving import engraving_source
+from agogic.score.select import select
 from agogic.score.timeline import unfold
 
 CLOSE, OPEN = (f'<barline location="middle"><repeat direction="{way}"/></barline>' for way in ("backward", "forward"))
@@ -97,6 +100,27 @@ def test_the_engraving_has_those_numbers(tmp_path):
 )
 def test_movements(tmp_path, numbers, music, expected):
     assert list(read(tmp_path, numbered(numbers, music)).movements) == expected
+
+
+SONATA = numbered("1 2 1 2 3", 'C4 / D4 |] / "II. Largo" E4 / F4 :| / G4')
+
+
+def test_number_picks_a_movement_and_bar_numbers_are_then_its_own(tmp_path):
+    assert played(read(tmp_path, SONATA, number=1)) == [60, 62]
+    second = read(tmp_path, SONATA, number=2)
+    assert played(second) == [64, 65, 64, 65, 67]
+    assert played(select(second, measures="2-")) == [65, 67]
+    assert read_anchors([(2, 1, 1.0)], second, 0, 9)[0].quarter == 12
+    with pytest.raises(InputError, match="no movement 3; the file has 2"):
+        read(tmp_path, SONATA, number=3)
+
+
+def test_info_describes_the_chosen_movement(tmp_path, capsys):
+    assert main(["info", str(written(tmp_path, SONATA)), "--number", "2"]) == 0
+    printed = capsys.readouterr().out
+    assert "Measures  3, numbered 1 to 3\n" in printed
+    assert "Form      1-2, 1-3\n" in printed
+    assert "Length    12 quarters written" in printed
 
 
 def test_a_da_capo_returns_to_the_start_of_its_movement(tmp_path):

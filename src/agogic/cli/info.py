@@ -18,7 +18,7 @@ NOTE_NAMES = ("C", "C#", "D", "Eb", "E", "F", "F#", "G", "Ab", "A", "Bb", "B")
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("score", type=Path, metavar="SCORE", help="MIDI, MusicXML, MEI, Humdrum kern or ABC")
-    parser.add_argument("--number", type=int, metavar="N", help="which tune of a file that holds several")
+    parser.add_argument("--number", type=int, metavar="N", help="which tune or movement of a file that holds several")
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -42,14 +42,19 @@ def _facts(score: "Score") -> Iterator[tuple[str, str]]:
     stops = [movement.first_measure_index for movement in score.movements[1:]] + [len(measures)]
     for index, ((title, first), stop) in enumerate(zip(score.movements, stops, strict=False)):
         yield "" if index else "Movements", f"{title}: measures {measures[first].number} to {measures[stop - 1].number}"
-    pickup = ", opening with a pickup" if measures[0].first_beat > 1 else ""
-    yield "Measures", f"{len(measures):,}, numbered {measures[0].number} to {measures[-1].number}{pickup}"
-    meters = groupby(measures, lambda measure: f"{measure.beats}/{measure.beat_unit}")
+    span = score.form.span
+    chosen = measures[span.start : span.stop]
+    pickup = ", opening with a pickup" if chosen[0].first_beat > 1 else ""
+    yield "Measures", f"{len(chosen):,}, numbered {chosen[0].number} to {chosen[-1].number}{pickup}"
+    meters = groupby(chosen, lambda measure: f"{measure.beats}/{measure.beat_unit}")
     yield "Meter", _listing([f"{meter} from measure {next(run).number}" for meter, run in meters])
-    slowest, fastest = (f"{pick(tempo for _, tempo in score.tempi):.0f}" for pick in (min, max))
+    start, end = score.barline_quarters[[span.start, span.stop]]
+    tempi = [tempo for at, tempo in score.tempi if at <= start][-1:]
+    tempi += [tempo for at, tempo in score.tempi if start < at < end]
+    slowest, fastest = (f"{pick(tempi):.0f}" for pick in (min, max))
     yield "Tempo", f"{slowest if slowest == fastest else f'{slowest} to {fastest}'} quarters a minute"
-    for number, order in groupby(score.form.order, lambda index: bisect_right(stops, index)):
-        yield "" if number else "Form", MeasureVisits(measures, passages_of(score, list(order))).form
+    for place, (_, order) in enumerate(groupby(score.form.order, lambda index: bisect_right(stops, index))):
+        yield "" if place else "Form", MeasureVisits(measures, passages_of(score, list(order))).form
     if choices := list(_choices(score)):
         yield "Choices", "; ".join(choices)
     yield "Notes", f"{len(score.notes):,} written, {len(timeline.note_index):,} played in that form"
@@ -58,7 +63,7 @@ def _facts(score: "Score") -> Iterator[tuple[str, str]]:
         more = f", and {len(names) - MOST_ITEMS:,} more" if len(names) > MOST_ITEMS else ""
         yield "Chords", f"{_counted(len(score.chords), 'symbol')}: {', '.join(names[:MOST_ITEMS])}{more}"
     seconds = float(timeline.nominal_seconds(timeline.passage_quarters[-1:])[0])
-    yield "Length", f"{score.barline_quarters[-1]:g} quarters written, {clock(seconds)} played at that tempo"
+    yield "Length", f"{end - start:g} quarters written, {clock(seconds)} played at that tempo"
     for index, remark in enumerate(score.remarks):
         yield "" if index else "Remarks", remark
 

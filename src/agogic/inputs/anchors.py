@@ -16,7 +16,7 @@ SAME_SECONDS = 1e-3
 
 def read_anchors(source: Any, score: Score, start_seconds: float, end_seconds: float) -> tuple[Anchor, ...]:
     """The anchors in time order, timed from the start of the stretch being aligned."""
-    numbering = Numbering(score.measures)
+    numbering = Numbering(score.measures, score.form.span)
     anchors = sorted((_anchor(row, numbering) for row in anchor_table(source)), key=lambda anchor: anchor.seconds)
     for anchor in anchors:
         if not start_seconds <= anchor.seconds <= end_seconds:

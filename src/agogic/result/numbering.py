@@ -9,8 +9,10 @@ from agogic.score.model import Measure
 
 
 class Numbering:
-    def __init__(self, measures: Sequence[Measure]) -> None:
+    def __init__(self, measures: Sequence[Measure], preferred: range) -> None:
+        """A number that several movements use means the measures among `preferred`, if there are any."""
         self.measures = measures
+        self.preferred = preferred
         self.indices: dict[str, list[int]] = {}
         for index, measure in enumerate(measures):
             self.indices.setdefault(measure.number.casefold(), []).append(index)
@@ -27,12 +29,13 @@ class Numbering:
         places = {index: place for index in indices if (place := _quarter(self.measures[index], beat)) is not None}
         if not places:
             raise InputError(f"{asker}: measure {number} has no beat {beat:g}; {_beats(self.measures[indices[0]])}")
-        if len(places) == 1:
-            return places.popitem()[1]
-        if measure_index not in places:
-            choices = " or ".join(map(str, list(places)[:10]))
+        if measure_index in places:
+            return places[measure_index]
+        meant = [index for index in places if index in self.preferred] or list(places)
+        if len(meant) > 1:
+            choices = " or ".join(map(str, meant[:10]))
             raise InputError(f"{asker}: several measures are numbered {number}; their measure_index is {choices}")
-        return places[measure_index]
+        return places[meant[0]]
 
 
 def _quarter(measure: Measure, beat: float) -> float | None:

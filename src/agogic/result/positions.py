@@ -21,7 +21,8 @@ def seconds_at(result: Result, quarters: np.ndarray, passes: np.ndarray) -> np.n
 def quarters_of(result: Result, measures: np.ndarray, beats: np.ndarray) -> np.ndarray:
     """The written position of each beat of the measure with that printed number."""
     measures, beats = np.broadcast_arrays(measures, beats)
-    numbering = Numbering(result.visits.measures)
+    played = result.measures["measure_index"]
+    numbering = Numbering(result.visits.measures, range(played.min(), played.max() + 1))
     pairs = zip(measures.flat, beats.flat, strict=True)
     return np.reshape([numbering.quarter(str(n), beat, asker="seconds_at") for n, beat in pairs], measures.shape)
 

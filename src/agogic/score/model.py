@@ -96,6 +96,12 @@ class Form:
     order: tuple[int, ...]  # The reading that takes every repeat, but none again after a D.C. or D.S.
 
     @property
+    def span(self) -> range:
+        """The measures that it covers: all of them, unless some were chosen."""
+        reached = [*self.order, *self.final_measures, *(index for index, ways in enumerate(self.successors) if ways)]
+        return range(min(reached), max(reached) + 1)
+
+    @property
     def links(self) -> list[tuple[int, int]]:
         """Each written way from one measure's end to the start of another than the next."""
         return [(one, other) for one, others in enumerate(self.successors) for other in others if other != one + 1]

@@ -45,7 +45,7 @@ ADVICE = {
 
 
 def read_score(source: Any, *, number: int | None = None) -> Score:
-    """Read a path, or a partitura or music21 score. `number` picks an ABC tune or an MEI movement."""
+    """Read a path, or a partitura or music21 score. `number` picks an ABC tune, or a movement."""
     score, _ = parse_score(source, number=number)
     if score.is_silent:
         cause = "slashes, but no notes or chord symbols" if score.slashes else "no notes"
@@ -119,10 +119,15 @@ def _parse_notation(data: bytes, name: str, number: int | None) -> tuple[Score, 
         raise InputError(f"{name}: {advice}")
     from agogic.score.readers.musicxml import draft_musicxml, print_numbers
 
-    _refuse_number(name, number)
     draft = draft_musicxml(root, name)
     print_numbers(root, draft)
-    return draft.finish(), root
+    score = draft.finish()
+    if number is None or not score.movements:
+        _refuse_number(name, number)
+        return score, root
+    from agogic.score.select import select_movement
+
+    return select_movement(score, number), root
 
 
 def _refuse_number(name: str, number: int | None) -> None:

@@ -1,4 +1,4 @@
-"""Some of a score's parts or measures. Positions, indices and ids stay those of the whole score."""
+"""Some of a score's parts, measures or movements. Positions, indices and ids stay those of the whole score."""
 
 import re
 from collections.abc import Sequence
@@ -28,6 +28,14 @@ def select(
     if selection.is_silent:
         raise InputError(f"{score.name}: the chosen parts and measures have no notes")
     return selection
+
+
+def select_movement(score: Score, number: int) -> Score:
+    """`number` counts from 1."""
+    starts = [*(movement.first_measure_index for movement in score.movements), len(score.measures)]
+    if not 1 <= number < len(starts):
+        raise InputError(f"{score.name}: there is no movement {number}; the file has {len(score.movements)}")
+    return replace(_of_measures(score, range(starts[number - 1], starts[number])), context=None)
 
 
 def _of_parts(score: Score, chosen: list[int]) -> Score:
@@ -88,7 +96,8 @@ def _part_indices(score: Score, parts: Label | Sequence[Label]) -> list[int]:
 
 def _measure_indices(score: Score, measures: Label | Sequence[Label]) -> range:
     """Where the numbering starts again, the first measure so numbered is meant."""
-    numbers = [measure.number for measure in score.measures]
+    span = score.form.span
+    numbers = [measure.number for measure in score.measures[span.start : span.stop]]
     if isinstance(measures, range):
         measures = [*measures[:1], *measures[-1:]]
     elif isinstance(measures, str) or not isinstance(measures, Sequence):
@@ -101,13 +110,13 @@ def _measure_indices(score: Score, measures: Label | Sequence[Label]) -> range:
             raise InputError(f"{score.name}: there is no measure {label}; they run from {numbers[0]} to {numbers[-1]}")
     first = numbers.index(labels[0]) if labels[0] else 0
     if not labels[-1]:
-        return range(first, len(numbers))
+        return span[first:]
     if labels[-1] not in numbers[first:]:
         raise InputError(f"{score.name}: measure {labels[-1]} comes before measure {labels[0]}")
     stop = numbers.index(labels[-1], first)
     while stop < len(numbers) and numbers[stop] == labels[-1]:  # A repeat sign may split a measure in two.
         stop += 1
-    return range(first, stop)
+    return span[first:stop]
 
 
 def _form_within(form: Form, span: range) -> Form:
