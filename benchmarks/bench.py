@@ -135,7 +135,8 @@ def missing_note(recordings: Sequence[Evaluated]) -> str:
 
 def write_truth(path: Path, notes: np.ndarray) -> None:
     """Each row of `notes` is a quarter, a time in seconds and a pitch."""
-    write_text(path, write_rows(["quarter", "seconds", "pitch"], np.round(notes, 6).tolist()))
+    rows = ([quarter, seconds, f"{pitch:g}"] for quarter, seconds, pitch in notes.round(6).tolist())
+    write_text(path, write_rows(["quarter", "seconds", "pitch"], rows))
 
 
 @cache

@@ -131,11 +131,11 @@ def align_parangonar(notes: Notes, audio: Path) -> np.ndarray:
     import librosa
     from parangonar import AudioToScoreMatcher
 
-    sound, rate = soundfile.read(audio)
-    window = tuple(librosa.effects.trim(sound.T, top_db=35)[1] / rate)
+    channels, rate = librosa.load(audio, sr=None, mono=False, dtype=float)
+    window = tuple(librosa.effects.trim(channels, top_db=35)[1] / rate)
     columns = [np.arange(len(notes.beat)), notes.beat, notes.keys()]
     score = np.rec.fromarrays(columns, names="id,onset_beat,pitch")
-    matches = AudioToScoreMatcher()(sound, score, sample_rate=rate, audio_window=window)
+    matches = AudioToScoreMatcher()(channels.T, score, sample_rate=rate, audio_window=window)
     return np.array([match["performance_time"] for match in matches])
 
 
