@@ -76,6 +76,8 @@ class Experiments:
         return best_nu(lambda nu: self.run(trained, method, data, {"nu": nu})["loss"], settings_for(method, {}).nu)
 
     def tuned(self, method: str, data: str) -> dict[str, str | float]:
+        if self.options.default_nu:
+            return {}
         losses = self.tuning_losses(method, data)
         return {"nu": min(losses, key=losses.__getitem__)}
 
@@ -183,6 +185,7 @@ def main() -> None:
     parser.add_argument(
         "--tuning-recordings", type=int, default=1, metavar="N", help="of each piece of vienna (default: %(default)s)"
     )
+    parser.add_argument("--default-nu", action="store_true", help="use each method's default, not the tuned weight")
     options = parser.parse_args()
     experiments = Experiments(options)
     for table in options.tables:
