@@ -52,7 +52,7 @@ def relaxed(method: str, cases: Sequence[Case], given: Given, roundings: Sequenc
 
 
 def best_nu(loss: Callable[[float], float], start: float) -> dict[float, float]:
-    """The losses on a walk downhill in half-decades, which ends where neither neighbour is better, or at 0.01 or 100."""
+    """The losses on a walk downhill in half-decades from 0.01 to 100, which ends where no neighbour is better."""
 
     def nu(halves: int) -> float:
         return round((1, 3)[halves % 2] * 10 ** (halves // 2), 2)
