@@ -193,7 +193,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("weights", type=Path, nargs="?", default=WEIGHTS, help="the networks' file, which is added to")
     parser.add_argument("--banks", type=Path, nargs="+", default=BANKS, help="SoundFont files")
-    parser.add_argument("--pieces", type=int, default=240)
+    parser.add_argument("--pieces", type=int, default=210)
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
     seeds = [[arguments.seed, index] for index in range(arguments.pieces)]

@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-from performing import errors_seconds, measures, play
+from performing import errors_seconds, measures, noise, play
 from score_files import written
 
-from agogic.errors import InputError
+from agogic.errors import InputError, MismatchError
 
 
 def anchors(folder, *rows):
@@ -54,3 +54,12 @@ def test_the_pass_is_heeded(prepared, tmp_path):
     )
     with pytest.raises(InputError, match=r"anchors\.csv, line 2.*pass 5"):
         align(take, anchors=anchors(tmp_path, f"4,1,5,{seconds}"))
+
+
+def test_anchors_at_odds_with_the_sound_do_not_make_it_the_wrong_piece(prepared, tmp_path):
+    score, align = prepared(measures(8, seed=1))
+    take = play(score, range(8))
+    squeezed = [f"{bar},1,,{0.5 + 0.1 * bar}" for bar in range(1, 8)]
+    assert align(take, anchors=anchors(tmp_path, *squeezed)).seconds_at(measure=7) == pytest.approx(1.2)
+    with pytest.raises(MismatchError):
+        align(noise(14, 0.1), anchors=anchors(tmp_path, "1,1,,0.5"))

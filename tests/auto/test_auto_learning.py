@@ -10,11 +10,13 @@ from agogic.aligner import follow
 from agogic.aligner.calibration import shipped_calibration
 from agogic.aligner.evidence import evidence_for
 from agogic.aligner.learning import learn
-from agogic.aligner.onsets.adaptation import adapted
+from agogic.aligner.onsets.adaptation import CLASS_COUNT, FEATURE_COUNT, adapted
 from agogic.audio.recording import Recording
 from agogic.methods.base import Request
 from agogic.methods.learning import InProcess, Pair, Truth
+from agogic.methods.model import Model
 from agogic.performance.listening import listen
+from agogic.performance.network import shipped_networks
 
 
 def test_adaptation_learns_that_a_partial_is_no_note(prepared):
@@ -44,3 +46,14 @@ def test_a_stored_model_of_format_1_still_applies(prepared):
     score, align = prepared()
     take = play(score, range(32))
     assert errors_seconds(align(take, model=Path(__file__).with_name("auto-1.npz")), take).max() < 0.03
+
+
+@pytest.mark.parametrize("network", ["this one", "another"])
+def test_a_model_is_used_only_with_the_network_that_it_was_fitted_on(prepared, tmp_path, network):
+    score, align = prepared()
+    take = play(score, range(32))
+    settings = {"network": shipped_networks().fingerprint if network == "this one" else "0123456789abcdef"}
+    deafening = {"weights": np.zeros((FEATURE_COUNT, CLASS_COUNT)), "bias": np.full(CLASS_COUNT, -2.0)}
+    Model("auto", settings, deafening).save(tmp_path / "model.npz")
+    alignment = align(take, model=tmp_path / "model.npz", force=True)
+    assert (alignment.confidence > 0.9) == ("was not used" in alignment.summary()) == (network == "another")

@@ -58,7 +58,7 @@ def test_an_unmarked_change_of_tempo(prepared, factor):
     assert errors_seconds(align(take), take).max() < 0.03
 
 
-def test_wrong_and_missing_notes_keep_their_rows_at_low_confidence(prepared):
+def test_wrong_and_missing_notes_keep_their_rows(prepared):
     score, align = prepared()
     take = play(score, range(32))
     missing = np.flatnonzero(take.quarters == take.quarters[101])
