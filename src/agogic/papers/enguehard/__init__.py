@@ -4,6 +4,7 @@ import numpy as np
 
 from agogic.audio.recording import Recording
 from agogic.errors import InputError
+from agogic.methods import RATES_HZ
 from agogic.methods.base import Request, Timing
 from agogic.methods.learning import Pair
 from agogic.methods.model import model_for
@@ -12,7 +13,7 @@ from agogic.papers.level import sounding_span_seconds
 from agogic.score.model import Score
 from agogic.score.timeline import unfold
 
-RATE_HZ = 11025
+RATE_HZ = RATES_HZ["papers.enguehard"]
 
 
 def align(score: Score, recording: Recording, request: Request) -> Timing:

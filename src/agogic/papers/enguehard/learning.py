@@ -12,11 +12,10 @@ from agogic.methods.base import Progress, Request, no_progress
 from agogic.methods.learning import Corpus, Learnt, Round, Tuning
 from agogic.methods.model import Model
 from agogic.methods.ridge import Classifier
-from agogic.papers.enguehard import RATE_HZ
 from agogic.papers.enguehard.alternation import Step, alternate, fit_classifier, fit_means
 from agogic.papers.enguehard.problem import Problem, problem_of
 from agogic.papers.enguehard.relaxation import descend, round_off
-from agogic.papers.enguehard.settings import RELAXATIONS, USED_ONLY_BY, Settings, settings_for
+from agogic.papers.enguehard.settings import RATE_HZ, RELAXATIONS, USED_ONLY_BY, Settings, settings_for
 
 MUS = (0.0, 1e-4, 1e-3, 1e-2, 1e-1)
 NUS = tuple(10 ** (halves / 2) for halves in range(-4, 5))

@@ -5,9 +5,11 @@ from dataclasses import dataclass, fields
 from typing import Literal
 
 from agogic.errors import InputError
+from agogic.methods import RATES_HZ
 from agogic.methods.model import Model
 from agogic.methods.settings import read_settings, refuse_unused
-from agogic.papers.enguehard import RATE_HZ
+
+RATE_HZ = RATES_HZ["papers.enguehard"]
 
 
 @dataclass(frozen=True)
