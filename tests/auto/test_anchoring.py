@@ -59,7 +59,7 @@ def test_the_pass_is_heeded(prepared, tmp_path):
 def test_anchors_at_odds_with_the_sound_do_not_make_it_the_wrong_piece(prepared, tmp_path):
     score, align = prepared(measures(8, seed=1))
     take = play(score, range(8))
-    squeezed = [f"{bar},1,,{0.5 + 0.1 * bar}" for bar in range(1, 8)]
-    assert align(take, anchors=anchors(tmp_path, *squeezed)).seconds_at(measure=7) == pytest.approx(1.2)
+    squeezed = [f"{bar},1,,{0.5 + 1.1 * (bar - 1)}" for bar in range(1, 8)]
+    assert align(take, anchors=anchors(tmp_path, *squeezed)).seconds_at(measure=7) == pytest.approx(7.1)
     with pytest.raises(MismatchError):
         align(noise(14, 0.1), anchors=anchors(tmp_path, "1,1,,0.5"))

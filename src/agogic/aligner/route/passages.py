@@ -94,7 +94,7 @@ def _passages_played(fit: RouteFit) -> PlayedPassages | None:
     before, after = grid.quarters_at(slots[[0, -1]] + np.array([-moment / 2, moment]))
     if frames[0] < moment / 2 and slots[0] > moment / 2:
         passages[0] = passages[0]._replace(start_quarter=min(before, passages[0].start_quarter))
-    if frames[-1] == len(route.playing) - 1:
+    if frames[-1] == len(route.playing) - 1 and fit.departure_costs[-1] > 0:
         passages[-1] = passages[-1]._replace(end_quarter=max(after, passages[-1].end_quarter))
     passages = [_tidied(passage, grid.score) for passage in passages]
     timeline = unfold(grid.score, passages)

@@ -15,7 +15,7 @@ from agogic.search.route import ZONE, Moves
 JUMP_NATS = 1.0  # To take a written repeat or jump.
 STOP_NATS = 6.0
 LATE_START_NATS, EARLY_END_NATS = 10.0, 7.0
-ALMOST_NATS, ALMOST_SECONDS = 25.0, 8.0  # Few stop just before the end: it is likelier that the end is hard to hear.
+ALMOST_SECONDS = 8.0  # Few stop this near the end: it is likelier that the end is hard to hear.
 LAST_MOMENT_SECONDS = 1.0  # Nor do they leap to the last chord.
 UNCHOSEN_NATS = 5.0  # To start or land outside the measures that the user chose.
 MID_BAR_NATS = 1.5  # To land off a barline.
@@ -28,8 +28,6 @@ AHEAD_SECONDS = 3.0  # How far a player usually skips ahead.
 FAR_SECONDS = 120.0  # A reluctant search pays its extra price again for a leap this long.
 SLIP_NATS = 12.0, 14.0, 16.0, 18.0, 20.0  # To change key by one to five semitones.
 SOLO_SLIP_NATS = (2.0,)  # A lone amateur's key may wander note by note.
-
-
 RELUCTANCE_NATS = 25.0
 
 
@@ -39,6 +37,7 @@ class Reluctance(NamedTuple):
     start_nats: float = 0.0  # For a late start.
     end_nats: float = 0.0  # For an early end.
     leap_nats: float = 0.0  # For a leap while there is sound, and again for one that goes far.
+    almost_nats: float = RELUCTANCE_NATS  # For ending just short of the end, or leaping to it.
     except_in: np.ndarray | bool = False  # The frames in which a leap is expected.
 
 
@@ -97,8 +96,8 @@ def _place_costs(grid: Grid, slot_seconds: float, reluctance: Reluctance) -> np.
         stop = grid.first_slots[measure] + grid.slot_counts[measure]
         last = onsets[onsets < stop].max(initial=0)
         left_seconds = (last - np.arange(stop)).clip(0) * slot_seconds
-        ends[:stop] += ALMOST_NATS * np.exp(-left_seconds / ALMOST_SECONDS)
-        landings[:stop] += ALMOST_NATS * (left_seconds < LAST_MOMENT_SECONDS)
+        ends[:stop] += reluctance.almost_nats * np.exp(-left_seconds / ALMOST_SECONDS)
+        landings[:stop] += reluctance.almost_nats * (left_seconds < LAST_MOMENT_SECONDS)
         ends[last:stop] = 0
     if chosen := grid.score.chosen_quarters:
         first, stop = np.rint(grid.slots_at(np.array(chosen))).astype(int)

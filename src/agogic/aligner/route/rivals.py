@@ -20,6 +20,7 @@ def find_rivals(fine: RouteFit, search: RouteSearch) -> tuple[Ambiguity, ...]:
     """Retrace the fine route with this search of the whole score; then search again, shunning what is not in doubt."""
     if not fine.departure_costs.any():
         return ()
+    search = replace(search, reluctance=search.reluctance._replace(almost_nats=0))  # It is no evidence between twins.
     fit = replace(search, leaning=following(fine, search.gains, least_share=0.5)).run()
     others = np.full(len(fit.gains), -1)  # The rival's slot, in each frame that has one.
     for share, rivalry in (FAR_SHARE, search), (NEAR_SHARE, replace(search, guide=fit, may_leap=fit.about_leaps)):

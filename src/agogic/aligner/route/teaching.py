@@ -27,7 +27,8 @@ def taught_search(fit: RouteFit, evidence: Evidence) -> RouteSearch:
     used = np.r_[fit.transpositions[fit.route.playing] - fit.main_transposition, 0]
     habits, slips = habits_of(fit.route, gains.audio), tuple(np.unique(used).tolist())
     # That a part is not heard at first, or at last, says little against its being played.
-    reluctance = Reluctance(*[trim_nats(gains) * evidence.is_partial] * 2)
+    edge_nats = trim_nats(gains) * evidence.is_partial
+    reluctance = Reluctance(start_nats=edge_nats, end_nats=edge_nats)
     return replace(fit.search, gains=gains, habits=habits, slips=slips, reluctance=reluctance, leaning=None)
 
 
