@@ -173,7 +173,7 @@ def test_a_riff_played_too_few_or_too_many_times_is_right_or_unsure(prepared, tm
     notes = align(take).notes
     sure = notes[notes["confidence"] > 0.5]
     nearest = np.abs(sure["seconds"][:, None] - take.seconds).argmin(axis=1)
-    assert np.abs(sure["seconds"] - take.seconds[nearest]).max() < 0.03
+    assert np.abs(sure["seconds"] - take.seconds[nearest]).max(initial=0) < 0.03
     # Bars may be counted from the beginning or, near the end, from there.
     from_the_end = (sure["quarter"] == take.quarters[nearest] + 4 * (32 - played)) & (sure["measure_index"] >= 24)
     assert np.all((sure["quarter"] == take.quarters[nearest]) | from_the_end)

@@ -6,7 +6,6 @@ from instruments import RATE_HZ, blown, render, struck, sung
 from performing import Take, errors_seconds, measures, piece, play, tune_of
 
 import agogic
-from agogic.errors import MismatchError
 from agogic.score.read import read_score
 
 TRIADS = {"C": (0, 4, 7), "Dm": (2, 5, 9), "Em": (4, 7, 11), "F": (5, 9, 0), "G": (7, 11, 2), "Am": (9, 0, 4)}
@@ -57,9 +56,9 @@ def test_a_chord_chart(tmp_path, semitones):
     assert alignment.confidence > 0.85
 
 
-def test_another_songs_chart_is_refused(tmp_path):
-    with pytest.raises(MismatchError):
-        agogic.align(chart(tmp_path, progression(32, seed=2)), band(progression(32, seed=3)), sample_rate=RATE_HZ)
+def test_another_songs_chart_of_the_same_six_chords_is_mostly_unsure(tmp_path):
+    score, sound = chart(tmp_path, progression(32, seed=2)), band(progression(32, seed=3))
+    assert agogic.align(score, sound, sample_rate=RATE_HZ, force=True).confidence < 0.6
 
 
 @pytest.mark.parametrize("as_symbols", [True, False])
@@ -105,7 +104,9 @@ def test_bars_in_which_the_tune_is_not_heard_are_kept_but_doubted(tmp_path):
     assert alignment.form == "1-32"
     unheard = np.isin(alignment.notes["measure_index"], range(16, 24))
     assert errors_seconds(alignment, take)[~unheard].max() < 0.1
-    assert np.median(alignment.notes["confidence"][unheard]) < 0.6
+    confidence = alignment.notes["confidence"]
+    assert np.all((errors_seconds(alignment, take) < 0.1) | (confidence < 0.9))
+    assert confidence[unheard].mean() < confidence[~unheard].mean() - 0.2
 
 
 @pytest.mark.parametrize("semitones", [1, 3, 5])

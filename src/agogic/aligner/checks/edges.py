@@ -9,7 +9,7 @@ from agogic.score.timeline import SAME_QUARTER
 OWN_EDGE_NATS = 20.0  # What it takes to doubt the score's own beginning or end.
 EXCERPT_NATS = 8.0  # The same for an excerpt's, where the recording may cut into a note.
 FULL_SAY_SECONDS = 0.25
-RUN_NATS = 5.0  # What a run must show, if there are others.
+RUN_NATS = 3.0  # What a run must show, if there are others.
 
 
 def credible_spans(onsets: Onsets, log_odds: np.ndarray, *, may_be_masked: bool) -> list[tuple[float, float]] | None:

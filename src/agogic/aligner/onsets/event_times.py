@@ -47,7 +47,9 @@ def time_events(
     # Among slow repeated chords, the route may be a chord or two out.
     neighbours = rough[(np.arange(len(rough)) + np.array([[-2], [2]])).clip(0, len(rough) - 1)]
     before, after = np.clip(np.abs(neighbours - rough), reach_seconds, max(reach_seconds, 4))
-    limits = np.array([earliest - before, latest + after, events.pinned_seconds]) - grams.CENTRE_SECONDS
+    earliest = np.minimum(earliest - reach_seconds, rough - before)
+    latest = np.maximum(latest + reach_seconds, rough + after)
+    limits = np.array([earliest, latest, events.pinned_seconds]) - grams.CENTRE_SECONDS
     band = band_of(*limits / grams.FRAME_SECONDS, frame_count=roll.shape[2])
     sustain = _sustain_costs(band, grams.normalised(roll[SUSTAIN], 0.25), _templates(events, roll.shape[1]))
     costs = SUSTAIN_WEIGHT * (0.5 if solo else 1) * sustain + _onset_costs(band, roll[ONSET], events, solo)

@@ -11,6 +11,7 @@ from agogic.score.timeline import SAME_QUARTER, Passage, Timeline, unfold
 
 MOMENT_SECONDS = 0.6
 SLIGHT_CUT_ONSETS = 3
+FAINT_LEVEL = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,7 +93,8 @@ def _passages_played(fit: RouteFit) -> PlayedPassages | None:
         passages[-1] = passages[-1]._replace(end_quarter=max(beyond_last, passages[-1].end_quarter))
     # A clip that cuts into the music has notes at its edges that the route hardly hears. The checks drop any others.
     before, after = grid.quarters_at(slots[[0, -1]] + np.array([-moment / 2, moment]))
-    if frames[0] < moment / 2 and slots[0] > moment / 2:
+    opens_in_sound = fit.search.gains.audio.levels[:, :, 0].max() > FAINT_LEVEL
+    if opens_in_sound and frames[0] < moment / 2 and slots[0] > moment / 2:
         passages[0] = passages[0]._replace(start_quarter=min(before, passages[0].start_quarter))
     if frames[-1] == len(route.playing) - 1 and fit.departure_costs[-1] > 0:
         passages[-1] = passages[-1]._replace(end_quarter=max(after, passages[-1].end_quarter))

@@ -43,7 +43,8 @@ class Reluctance(NamedTuple):
 
 def trim_nats(gains: FrameGains) -> float:
     """The reluctance to take the recording for an excerpt. The shorter it is than the score, the likelier that is."""
-    return RELUCTANCE_NATS * min(gains.audio.count / gains.score.grid.size, 1)
+    # Drums alone earn too little to pay for it.
+    return RELUCTANCE_NATS * min(gains.audio.count / gains.score.grid.size, 1) * gains.audio.is_pitched
 
 
 def leap_costs(audio: AudioFrames, habits: Habits, reluctance: Reluctance) -> np.ndarray:

@@ -18,7 +18,8 @@ FAR_SHARE, NEAR_SHARE = 0.06, 0.25
 
 def find_rivals(fine: RouteFit, search: RouteSearch) -> tuple[Ambiguity, ...]:
     """Retrace the fine route with this search of the whole score; then search again, shunning what is not in doubt."""
-    if not fine.departure_costs.any():
+    left_over = (1 - fine.search.gains.audio.hush) * ~fine.route.playing + fine.rushed
+    if not fine.departure_costs.any() and left_over.sum() * fine.search.frame_seconds < 2 * ELSEWHERE_SECONDS:
         return ()
     search = replace(search, reluctance=search.reluctance._replace(almost_nats=0))  # It is no evidence between twins.
     fit = replace(search, leaning=following(fine, search.gains, least_share=0.5)).run()

@@ -133,8 +133,9 @@ class RouteFit:
     @cached_property
     def earned(self) -> np.ndarray:
         """What the second or two around each frame earns, as a share of what this route typically does."""
-        audio = self.search.gains.audio
-        shares = running_mean(self.gains, audio.frames_in(1.0)) / running_mean(audio.novelty, audio.frames_in(1.0))
+        gains, reach = self.search.gains, self.search.gains.audio.frames_in(1.0)
+        chances = gains.audio.novelty * np.where(gains.score.tacet[self.route.positions], 0.1, 1)  # Rests earn little.
+        shares = running_mean(self.gains, reach) / running_mean(chances, reach)
         return shares / max(np.percentile(shares[self.in_notes], 60) if len(self.in_notes) else 0, 1e-3)
 
     @property
