@@ -84,7 +84,8 @@ def summed_costs(band: Band, frame_costs: Iterable[np.ndarray]) -> np.ndarray:
 def prefix_sums(features: np.ndarray) -> np.ndarray:
     """From frames by features, to features by boundary frames: the sum of all earlier frames."""
     sums = np.zeros((features.shape[1], len(features) + 1))
-    np.cumsum(features.T, axis=1, dtype=np.float64, out=sums[:, 1:])
+    for feature, row in zip(features.T, sums, strict=True):  # All at once, they would first be copied as float64.
+        np.cumsum(feature, dtype=np.float64, out=row[1:])
     return sums
 
 
