@@ -20,7 +20,7 @@ from agogic.search.route import Block, Moves, Route, best_route
 BLOCK_FRAMES = 128
 CORRIDOR_SECONDS = 10.0
 ELSEWHERE_SECONDS = 1.5  # Two routes that are closer than this read the score in the same way.
-RUSHED_PACE, RUSHED_SHARE = 1.35, 0.8  # Faster than this, while earning less than this of the typical.
+RUSHED_PACE, RUSHED_SHARE = 1.5, 0.8  # Faster than this, while earning less than this of the typical.
 HEARD_SHARE = 0.4  # Of what a route typically earns. Where it earns less, its notes are hardly heard.
 ANCHOR_NATS = 1e4
 
