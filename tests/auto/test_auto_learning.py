@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from instruments import swelling
 from performing import RATE_HZ, errors_seconds, play
 
 from agogic.aligner import follow
@@ -28,6 +29,17 @@ def test_adaptation_learns_that_a_partial_is_no_note(prepared):
     unwritten = np.setdiff1d(np.arange(88), score.notes["pitch"] - 21)
     before, after = (each.posteriorgram[0, unwritten].sum() for each in (heard, taught))
     assert after < 0.7 * before
+
+
+@pytest.mark.parametrize("noise_level", [0, 3])
+def test_only_a_recording_that_is_hard_to_hear_is_adapted_to(prepared, monkeypatch, noise_level):
+    score, align = prepared()
+    take = play(score, range(32), quarter_seconds=0.5, instrument=swelling)
+    hiss = noise_level * take.samples.std() * np.random.default_rng(0).standard_normal(len(take.samples))
+    take = take._replace(samples=take.samples + hiss.astype(np.float32))
+    seconds = align(take, force=True).notes["seconds"]
+    monkeypatch.setattr("agogic.aligner.onsets.adapted", lambda evidence, *_: evidence)
+    assert np.array_equal(align(take, force=True).notes["seconds"], seconds) == (noise_level == 0)
 
 
 def test_a_learnt_model_applies_to_a_new_take(prepared, tmp_path):
