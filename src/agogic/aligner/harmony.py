@@ -6,7 +6,7 @@ import numpy as np
 
 from agogic.performance.posteriorgram import ANY_OCTAVE, IN_BASS
 from agogic.score.model import NOTE, UNPITCHED, Score
-from agogic.score.timeline import SAME_QUARTER, Timeline
+from agogic.score.timeline import SAME_QUARTER, Timeline, measures_at
 
 HARMONY_PART = -1
 FULL_TEXTURE = 3  # Where this many pitches are written, they say more than the symbol does.
@@ -16,7 +16,7 @@ def with_chords_voiced(score: Score) -> Score:
     """Strike the chord in force on each stroke and, on those that are accented, its bass and a drum too."""
     score = replace(score, context=score.context and with_chords_voiced(score.context))
     strokes, accents = _strokes(score)
-    measures = _measures_of(score, strokes)
+    measures = measures_at(score, strokes)
     ends = np.minimum(np.r_[strokes[1:], np.inf], score.barline_quarters[measures + 1])
     in_force = np.searchsorted([chord.quarter for chord in score.chords], strokes + SAME_QUARTER) - 1
     thin = _pitches_written(score, strokes) < FULL_TEXTURE
@@ -70,12 +70,8 @@ def _strokes(score: Score) -> tuple[np.ndarray, np.ndarray]:
             off_beats += list(np.arange(first, end, step / (3 if compound else 2)))
     strokes = np.unique(np.round([*accented, *off_beats], 6))
     reached = {*score.form.order, *(index for others in score.form.successors for index in others)}
-    kept = np.isin(_measures_of(score, strokes), list(reached)) & (strokes < score.barline_quarters[-1] - SAME_QUARTER)
+    kept = np.isin(measures_at(score, strokes), list(reached)) & (strokes < score.barline_quarters[-1] - SAME_QUARTER)
     return strokes[kept], np.isin(strokes[kept], np.round(accented, 6))
-
-
-def _measures_of(score: Score, quarters: np.ndarray) -> np.ndarray:
-    return np.searchsorted(score.barline_quarters[1:-1], quarters + SAME_QUARTER)
 
 
 def _pitches_written(score: Score, quarters: np.ndarray) -> np.ndarray:

@@ -55,6 +55,11 @@ def passages_of(score: Score, order: Sequence[int]) -> list[Passage]:
     return [Passage(float(barlines[run[0]]), float(barlines[run[-1] + 1])) for run in runs]
 
 
+def measures_at(score: Score, quarters: np.ndarray) -> np.ndarray:
+    """The index of the measure at each written position. A barline belongs to the measure that it opens."""
+    return np.searchsorted(score.barline_quarters[1:-1], quarters + SAME_QUARTER)
+
+
 def unfold(score: Score, passages: Sequence[Passage] | None = None) -> Timeline:
     """Lay the passages end to end. By default they are the reading that takes every repeat."""
     passages = tuple(passages_of(score, score.form.order) if passages is None else passages)

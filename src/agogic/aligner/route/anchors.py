@@ -8,7 +8,7 @@ import numpy as np
 from agogic.aligner.route.passages import PlayedPassages
 from agogic.errors import InputError
 from agogic.methods.base import Anchor
-from agogic.score.timeline import SAME_QUARTER
+from agogic.score.timeline import SAME_QUARTER, measures_at
 
 NEAR_SECONDS = 6.0  # An anchor this close to the route corrects its timing, and one further off its form.
 SLIVER_SECONDS = 2.0
@@ -27,8 +27,8 @@ def pins_on(route: PlayedPassages, anchors: Sequence[Anchor]) -> dict[float, flo
     barlines = timeline.score.barline_quarters
     run_of_passage = np.cumsum(departs)
     passage_of_frame = np.searchsorted(timeline.passage_quarters[1:-1], route.quarters, side="right")
-    for anchor in anchors:
-        measure = min(int(np.searchsorted(barlines, anchor.quarter + SAME_QUARTER)) - 1, len(barlines) - 2)
+    measures = measures_at(timeline.score, np.array([anchor.quarter for anchor in anchors]))
+    for anchor, measure in zip(anchors, measures, strict=True):
         passes = np.cumsum((starts < barlines[measure + 1] - SAME_QUARTER) & (ends > barlines[measure] + SAME_QUARTER))
         played = (timeline.passage_quarters[:-1] + anchor.quarter - starts).round(6)
         fits = (starts - SAME_QUARTER <= anchor.quarter) & (anchor.quarter < ends - SAME_QUARTER)

@@ -9,7 +9,7 @@ from agogic.methods.base import Ambiguity
 from agogic.score.model import Score
 from agogic.score.timeline import SAME_QUARTER, Passage, Timeline, unfold
 
-MOMENT_SECONDS = 0.6
+EDGE_SECONDS = 0.6
 SLIGHT_CUT_ONSETS = 3
 FAINT_LEVEL = 0.1
 
@@ -84,7 +84,7 @@ def _passages_played(fit: RouteFit) -> PlayedPassages | None:
     passages, firsts = grid.passages(slots, route.jumped[frames], route.leapt[frames])
     passages, firsts = _without_slight_cuts(passages, firsts, grid.score)
     # A moment missing at either end of the score is a note that was not heard, rather than an excerpt.
-    onsets, moment = grid.score.notes["quarter"], round(MOMENT_SECONDS / fit.search.frame_seconds)
+    onsets, moment = grid.score.notes["quarter"], round(EDGE_SECONDS / fit.search.frame_seconds)
     beyond_last = min(onsets[-1] + 2 * SAME_QUARTER, grid.score.barline_quarters[-1])
     for index in np.flatnonzero(slots[firsts] - grid.slots_at(onsets[0]) < moment):
         if index == 0 or passages[index].departs:
