@@ -56,6 +56,8 @@ def read_bytes(path: FilePath, limit_bytes: int) -> bytes:
 
 
 def text_encoding(data: bytes) -> str | None:
+    if data.isascii() and b"\0" not in data:  # Most files, for which the detector need not be loaded.
+        return "utf_8"
     from charset_normalizer import from_bytes
 
     offered = ENCODING_HANDICAPS if OTHER_SCRIPT.search(data) else WESTERN_ENCODINGS

@@ -6,7 +6,7 @@ from typing import Any
 from agogic.errors import InputError
 from agogic.score.read import is_printed, parse_score
 from agogic.score.readers.humdrum_engraving import humdrum_as_mei
-from agogic.score.readers.musicxml_staves import declare_staves
+from agogic.score.readers.musicxml_engraving import declare_staves
 
 
 def engraving_source(source: Any, *, number: int | None = None) -> str | None:

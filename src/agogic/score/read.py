@@ -118,11 +118,13 @@ def _load(path: FilePath) -> bytes:
 
 
 def _parse_notation(data: bytes, name: str, number: int | None) -> tuple[Score, "Element"]:
-    from agogic.score.readers.markup import parse_xml, unpack
+    from agogic.score.readers.markup import parse_xml
 
     # The opening as ASCII, whatever its encoding and byte-order mark.
     opening = data[:100_000].replace(b"\0", b"").decode("ascii", "ignore").lstrip()
     if data.startswith(b"PK"):
+        from agogic.score.readers.mxl import unpack
+
         data = unpack(data, name)
     elif not opening.startswith("<"):
         is_humdrum = re.search(r"(?:^|[\r\n])\*\*[A-Za-z]", opening) and not re.search(r"(?:^|[\r\n])X:", opening)

@@ -1,20 +1,16 @@
-"""XML, plain or in the zip of an .mxl file, within the limits."""
+"""XML in any encoding, within the limits."""
 
 import codecs
 import gc
-import io
 import re
 import xml.etree.ElementTree as ET
-import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from agogic import limits
 from agogic.errors import InputError
-from agogic.files.reading import check_limit, check_note_count
+from agogic.files.reading import check_note_count
 
-CONTAINER = "META-INF/container.xml"
 # What Windows means by these names. A declaration that could be read as ASCII is not in UTF-16, whatever it says.
 AS_WRITTEN = {"shift_jis": "cp932", "gb2312": "gb18030", "euc_kr": "cp949", "iso8859-1": "cp1252", "utf-16": "utf-8"}
 
@@ -52,32 +48,6 @@ def _as_declared(data: bytes) -> bytes | str:
         return data
     codec = codecs.lookup(declared[1].decode()).name
     return data.decode(AS_WRITTEN.get(codec, codec), "replace")
-
-
-def unpack(data: bytes, name: str) -> bytes:
-    """The score inside a compressed MusicXML file."""
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            members = [member for member in archive.namelist() if not member.startswith(("META-INF", "__MACOSX"))]
-            scores = [member for member in members if member.lower().endswith((".xml", ".musicxml", ".mei"))]
-            if CONTAINER in archive.namelist():
-                container = parse_xml(_member(archive, CONTAINER, name), name)
-                listed = [rootfile.get("full-path") for rootfile in container.iter("rootfile")]
-                scores = [member for member in listed if member in members][:1] or scores
-            if len(scores) != 1:
-                raise InputError(f"{name}: a zip file that does not hold one MusicXML score")
-            return _member(archive, scores[0], name)
-    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError) as error:
-        raise InputError(f"{name}: damaged or incomplete zip file") from error
-
-
-def _member(archive: zipfile.ZipFile, member: str, name: str) -> bytes:
-    entry = archive.getinfo(member)
-    check_limit(name, entry.file_size, limits.XML_BYTES)
-    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # The others unpack without bound.
-        raise InputError(f"{name}: compressed by a method that MusicXML does not allow")
-    with archive.open(entry) as file:
-        return file.read(entry.file_size)
 
 
 def _check_counts(data: bytes, name: str) -> None:

@@ -131,7 +131,7 @@ def _parts(
     tracks: list[Track], track_names: list[str], voices: list[Voice], notes: np.ndarray, ticks_per_quarter: float
 ) -> tuple[Part, ...]:
     first_ticks = (notes["quarter"][np.unique(notes["part"], return_index=True)[1]] * ticks_per_quarter).round()
-    pitched = set(np.unique(notes["part"][notes["pitch"] != UNPITCHED]).tolist())
+    pitched = set(notes["part"][notes["pitch"] != UNPITCHED].tolist())
     parts = []
     for index, ((track_index, channel), first) in enumerate(zip(voices, first_ticks.tolist(), strict=True)):
         changes = [change for change in tracks[track_index].programs if change[1] == channel]

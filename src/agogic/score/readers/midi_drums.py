@@ -35,7 +35,7 @@ def drum_notes(
     """For each note: whether it is a drum, and whether that is a guess."""
     kinds = np.where(channels == DRUM_CHANNEL, DRUMS, PITCHED)
     ports = np.array([track.port for track in tracks], int)
-    for port in np.unique(ports).tolist():
+    for port in set(ports.tolist()):
         messages = [
             m for index in np.flatnonzero(ports == port) for m in tracks[index].messages if _chooses_sound(m[1])
         ]

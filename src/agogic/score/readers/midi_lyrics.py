@@ -23,7 +23,8 @@ def placed_syllables(
 ) -> tuple[Syllable, ...]:
     """`lyrics` are by track, and `part_tracks` has each part's track. Syllables that fall on one note are joined."""
     pitched = np.flatnonzero(notes["pitch"] != UNPITCHED) if lyrics else np.zeros(0, int)
-    parts = {part: pitched[notes["part"][pitched] == part] for part in np.unique(notes["part"][pitched]).tolist()}
+    own_parts = notes["part"][pitched]
+    parts = {part: pitched[own_parts == part] for part in sorted(set(own_parts.tolist()))}
     placed: dict[int, Syllable] = {}
     for track, syllables in lyrics.items():
         if not parts:

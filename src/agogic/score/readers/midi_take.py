@@ -113,7 +113,8 @@ def _keeps_to_grid(quarters: np.ndarray, tempo_count: int) -> bool:
 
 def share_on_grid(quarters: np.ndarray) -> float:
     """Of the gaps from one onset to the next, those that notation could hold. By chance, about a tenth are."""
-    steps, gaps = np.array(GRID_QUARTERS)[:, None], np.diff(np.unique(quarters))
+    steps, gaps = np.array(GRID_QUARTERS)[:, None], np.diff(np.sort(quarters))
+    gaps = gaps[gaps > 0]
     misses = np.abs(gaps - steps * np.maximum(np.rint(gaps / steps), 1)).min(axis=0)
     return float(np.mean(misses < NEAR_GRID_QUARTERS)) if len(gaps) else 1.0
 
@@ -132,7 +133,7 @@ def _strokes(
     strokes, releases = np.zeros(len(notes), STROKE), key_ups.copy()
     # The tracks that share a channel are one keyboard.
     keyboards = np.array([16 * file.tracks[track].port + channel for track, channel in voices])[notes["part"]]
-    for keyboard in np.unique(keyboards).tolist():
+    for keyboard in set(keyboards.tolist()):
         own = np.flatnonzero((keyboards == keyboard) & (notes["pitch"] != UNPITCHED))
         sustain, sostenuto, wheel = (
             _Controller(controllers.get((keyboard // 16, keyboard % 16, number), []))

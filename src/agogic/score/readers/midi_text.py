@@ -69,7 +69,7 @@ def read_text(tracks: list[Track], remarks: Remarks) -> Text:
 
 
 def _encoding(text: bytes) -> str:
-    return "utf_8" if text.isascii() else text_encoding(text) or "cp1252"
+    return text_encoding(text) or "cp1252"
 
 
 def _count_worded(events: Events) -> int:
