@@ -7,7 +7,7 @@ from pathlib import Path
 from agogic.cli import options
 from agogic.cli.export import deliver
 from agogic.cli.progress import progress_bar
-from agogic.errors import InputError, MismatchError
+from agogic.errors import InputError
 from agogic.export import check_outputs, format_of, shows_expression
 from agogic.inputs.options import check_tempo
 
@@ -32,19 +32,15 @@ def run(arguments: argparse.Namespace) -> int:
         _check_lyrics(arguments)
     from agogic.api import align
 
-    with progress_bar() as progress:
-        keywords = options.align_keywords(arguments)
-        try:
-            alignment = align(
-                arguments.score,
-                arguments.audio,
-                anchors=arguments.anchors,
-                expression=shows_expression(arguments.outputs),
-                progress=progress,
-                **keywords,
-            )
-        except MismatchError as error:
-            raise MismatchError(f"{error}; --force writes a result anyway") from error
+    with progress_bar() as progress, options.offering_force():
+        alignment = align(
+            arguments.score,
+            arguments.audio,
+            anchors=arguments.anchors,
+            expression=shows_expression(arguments.outputs),
+            progress=progress,
+            **options.align_keywords(arguments),
+        )
     deliver(alignment, arguments)
     if not arguments.quiet:
         print(alignment.summary(), file=sys.stderr)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from agogic.cli import options
 from agogic.cli.progress import progress_bar
+from agogic.cli.results import add_results, batch_folder, input_paths, load_results
 from agogic.cli.streams import print_data
 from agogic.errors import InputError
 from agogic.export import check_outputs, ending_of
@@ -15,15 +16,14 @@ if TYPE_CHECKING:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add_results(parser)
+    add_results(parser)
     options.add_outputs(parser, without="the CSV is printed")
 
 
 def run(arguments: argparse.Namespace) -> int:
     check_outputs(arguments.outputs, [*arguments.results, arguments.score, *arguments.audio])
-    is_batch = any(path.is_dir() for path in arguments.results)
-    alignments = options.load_results(arguments)
-    if len(alignments) > 1 or is_batch:
+    alignments = load_results(arguments)
+    if len(alignments) > 1 or batch_folder(arguments.results[0], arguments):
         _compare(alignments, arguments)
     else:
         deliver(alignments[0], arguments)
@@ -36,7 +36,7 @@ def _compare(alignments: list["Alignment"], arguments: argparse.Namespace) -> No
     from agogic.export.tables import table_text
     from agogic.view.performances import file_names
 
-    check_outputs(arguments.outputs, [path for alignment in alignments for path in alignment.inputs.paths])
+    check_outputs(arguments.outputs, input_paths(alignments))
     tables = {".csv": arguments.by, ".played.csv": PLAYED}
     for path in arguments.outputs:
         if ending_of(path) not in tables:

@@ -2,24 +2,28 @@
 
 import argparse
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from agogic.errors import InputError
+from agogic.errors import MismatchError
 from agogic.export import ENDINGS
 from agogic.inputs.options import SOUNDS, AlignOptions, checked_options
 from agogic.methods import MODULES
 
-if TYPE_CHECKING:
-    from agogic.api import Alignment
 
-
-OTHER_JSON = tuple(ending for ending in ENDINGS if ending.endswith(".json") and ending != ".json")
-
-
-def add_output_files(parser: argparse.ArgumentParser, *, help: str) -> None:
+def add_output_files(parser: argparse.ArgumentParser, *, help: str, required: bool = False) -> None:
     parser.add_argument(
-        "-o", "--output", dest="outputs", action="append", default=[], type=Path, metavar="OUT", help=help
+        "-o",
+        "--output",
+        dest="outputs",
+        action="append",
+        default=[],
+        required=required,
+        type=Path,
+        metavar="OUT",
+        help=help,
     )
 
 
@@ -78,72 +82,23 @@ def add_align_options(parser: argparse.ArgumentParser) -> None:
     how.add_argument("--method", choices=MODULES, metavar="NAME", help=f"{', '.join(MODULES)} (default: auto)")
     how.add_argument("--model", type=Path, metavar="FILE", help="a model from agogic train; it picks its own method")
     add_settings(how)
-    how.add_argument("--force", action="store_true", help="answer even if the recording seems to be another piece")
+    add_force(how)
+
+
+def add_force(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument("--force", action="store_true", help="answer even if a recording seems to be another piece")
+
+
+@contextmanager
+def offering_force() -> Iterator[None]:
+    try:
+        yield
+    except MismatchError as error:
+        raise MismatchError(f"{error}; --force writes a result anyway") from error
 
 
 def align_keywords(arguments: argparse.Namespace) -> dict[str, Any]:
     return checked_options({name: getattr(arguments, name) for name in AlignOptions.__annotations__})
-
-
-def add_results(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "results", nargs="+", type=Path, metavar="RESULT.json", help="written by agogic align; or a batch's folder"
-    )
-    parser.add_argument("--score", type=Path, metavar="FILE", help="where the score is, if it has moved")
-    parser.add_argument(
-        "--audio",
-        action="append",
-        default=[],
-        type=Path,
-        metavar="FILE",
-        help="where the recording is, if it has moved; with several results, once for each that has",
-    )
-
-
-def load_results(arguments: argparse.Namespace) -> list["Alignment"]:
-    from agogic.files.checksums import describe_files
-
-    arguments.results = [file for path in arguments.results for file in _result_files(path, len(arguments.results))]
-    results = _alignments(arguments.results, arguments.score)
-    if len(results) == len(arguments.audio) == 1:
-        results[0].inputs.relocate(audio=arguments.audio[0])
-        return results
-    for path in arguments.audio:
-        file = describe_files(audio=path)["audio"]
-        owners = [r.inputs for r in results if r.inputs.files.get("audio", (None, None))[1] == file.sha256]
-        if not owners:
-            raise InputError(f"{path}: not the audio file of any of these results")
-        for inputs in owners:
-            inputs.relocate(audio=path)
-    return results
-
-
-def _result_files(path: Path, count: int) -> list[Path]:
-    """A batch's folder stands for the results in it, and so does its index if nothing else is given."""
-    from agogic.corpus.outcomes import INDEX, load_batch
-
-    if path.is_dir() or (path.name == INDEX and count == 1):
-        return load_batch(path if path.is_dir() else path.parent).result_paths()
-    return [path]
-
-
-def _alignments(paths: list[Path], score: Path | None) -> list["Alignment"]:
-    """A pattern such as results/*.json also matches a batch's index and other exports, which are passed over."""
-    from agogic.api import load
-    from agogic.corpus.outcomes import INDEX
-    from agogic.export.document import NotAnAlignmentError
-
-    results, errors = [], []
-    for path in paths:
-        try:
-            results.append(load(path, score=score))
-        except NotAnAlignmentError as error:
-            if path.name != INDEX and not path.name.lower().endswith(OTHER_JSON):
-                raise
-            errors.append(error)
-    if not results:
-        raise errors[0]
-    return results
 
 
 def seconds(text: str) -> float:

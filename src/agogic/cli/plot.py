@@ -1,9 +1,9 @@
 """agogic plot"""
 
 import argparse
-from pathlib import Path
 
 from agogic.cli import options
+from agogic.cli.results import add_results, input_paths, load_results
 from agogic.errors import InputError
 from agogic.export import PICTURES
 from agogic.files.writing import check_output, write_files
@@ -16,17 +16,8 @@ OPTIONS_OF_KIND = {
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add_results(parser)
-    parser.add_argument(
-        "-o",
-        "--output",
-        dest="outputs",
-        action="append",
-        required=True,
-        type=Path,
-        metavar="OUT",
-        help=f"a file to write ({' '.join(PICTURES)}); may be repeated",
-    )
+    add_results(parser)
+    options.add_output_files(parser, help=f"a file to write ({' '.join(PICTURES)}); may be repeated", required=True)
     parser.add_argument(
         "--kind",
         choices=OPTIONS_OF_KIND,
@@ -47,13 +38,13 @@ def run(arguments: argparse.Namespace) -> int:
         if name not in OPTIONS_OF_KIND[arguments.kind]:
             raise InputError(f"--{name}: does not apply to --kind {arguments.kind}")
     keywords = {"labels" if name == "label" else name: value for name, value in given.items()}
-    results = options.load_results(arguments)
+    keywords["kind"] = arguments.kind
+    results = load_results(arguments)
     for path in arguments.outputs:
         if path.suffix.lower() not in PICTURES:
             raise InputError(f"{path}: the name's ending picks the format; use one of {' '.join(PICTURES)}")
-        check_output(path, [*arguments.results, *(path for result in results for path in result.inputs.paths)])
+        check_output(path, input_paths(results))
     from agogic.view.figure import figure_bytes
 
-    keywords["kind"] = arguments.kind
     write_files({path: figure_bytes(results, path.suffix.lower(), **keywords) for path in arguments.outputs})
     return 0

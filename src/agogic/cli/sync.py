@@ -4,10 +4,10 @@ import argparse
 import sys
 from pathlib import Path
 
-from agogic.cli.options import add_output_files
+from agogic.cli.options import add_force, add_output_files, offering_force
 from agogic.cli.progress import progress_bar
 from agogic.cli.streams import complain, print_data
-from agogic.errors import InputError, MismatchError
+from agogic.errors import InputError
 from agogic.files.reading import checked_size
 from agogic.syncing.endings import check_outputs
 
@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--labels", type=Path, metavar="FILE", help="marks on the reference, from Audacity or Sonic Visualiser"
     )
-    parser.add_argument("--force", action="store_true", help="answer even if one seems to be another piece")
+    add_force(parser)
     parser.add_argument("-q", "--quiet", action="store_true", help="print no summary")
 
 
@@ -39,11 +39,8 @@ def run(arguments: argparse.Namespace) -> int:
     from agogic.syncing import marks, outputs
     from agogic.syncing.api import sync
 
-    with progress_bar() as progress:
-        try:
-            synced = sync(arguments.reference, arguments.others, force=arguments.force, progress=progress)
-        except MismatchError as error:
-            raise MismatchError(f"{error}; --force writes a result anyway") from error
+    with progress_bar() as progress, offering_force():
+        synced = sync(arguments.reference, arguments.others, force=arguments.force, progress=progress)
     written: list[Path] = []
     notices: list[str] = []
     if arguments.outputs:
