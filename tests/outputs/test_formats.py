@@ -14,6 +14,7 @@ from made_results import alignment_of, scale_score, timing_of
 
 import agogic
 from agogic import demo
+from agogic.export.tables import cells
 from agogic.score.read import read_score
 from agogic.score.timeline import Passage
 
@@ -226,3 +227,7 @@ def test_one_output_that_cannot_be_made_leaves_the_others_as_they_were(tmp_path)
     with pytest.raises(agogic.InputError, match="no lyrics"):
         rough().save(tmp_path / "a.csv", tmp_path / "a.vtt")
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("a.csv", "before")]
+
+
+def test_a_number_that_rounds_to_zero_has_no_sign():
+    assert cells("cents", np.array([-0.04, 0.04, -1.0]).round(1)) == ["0.0", "0.0", "-1.0"]

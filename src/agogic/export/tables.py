@@ -57,10 +57,14 @@ def cells(name: str, column: np.ndarray) -> list[str]:
     """A column as text. Chords repeat most values, so each is formatted once."""
     if column.dtype == object:
         texts = column.tolist()
+        if "".join(texts).isalnum():  # As most ids, statuses and measure numbers are.
+            return texts
         safe = {text: spreadsheet_text(text) for text in set(texts)}
         return [safe[text] for text in texts]
     values, places = np.unique(column, return_inverse=True)
-    formatted = np.array(list(map(_formatter(name), values.tolist())), dtype=object)
+    formatted = np.array(
+        list(map(_formatter(name), (values + 0).tolist())), dtype=object
+    )  # Adding makes -0.0 plain 0.0.
     formatted[values == BLANKS[name] if name in BLANKS else np.isnan(values)] = ""
     return formatted[places].tolist()
 
