@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 from agogic.errors import InputError
 from agogic.files.checksums import checksum
 from agogic.files.unfinished import remove_abandoned
-from agogic.files.writing import as_bytes, check_folder, naming, write_files
+from agogic.files.writing import Content, as_bytes, check_folder, naming, write_files
 
 RECEIPTS = ".receipts"
 NOTE_ENDING = ".note"
@@ -63,7 +63,7 @@ class OutputFolder:
                     remove_abandoned(place)
 
     def write(
-        self, names: Sequence[str], content: Callable[[Path], str | bytes], subjects: Collection[str]
+        self, names: Sequence[str], content: Callable[[Path], Content], subjects: Collection[str]
     ) -> dict[str, str]:
         """Write every file or, if one cannot be made, none; and give their checksums by name.
 

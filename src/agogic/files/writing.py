@@ -11,6 +11,8 @@ from agogic.errors import InputError
 from agogic.files.reading import FilePath
 from agogic.files.unfinished import remove_abandoned, unfinished_path
 
+Content = str | bytes | Callable[[Path], None]  # A function fills the path that it is given, a little at a time.
+
 
 @contextmanager
 def naming(path: FilePath, action: str) -> Iterator[None]:
@@ -74,8 +76,8 @@ def atomic_write(path: FilePath, *, tidy: bool = True) -> Iterator[BinaryIO]:
             partial.unlink()
 
 
-def write_files(contents: Mapping[Path, str | bytes | Callable[[Path], None]], *, tidy: bool = True) -> None:
-    """Write every file or, if one cannot be written, none. A function fills the path that it is given."""
+def write_files(contents: Mapping[Path, Content], *, tidy: bool = True) -> None:
+    """Write every file or, if one cannot be written, none."""
     with ExitStack() as stack:
         for path, content in contents.items():
             file = stack.enter_context(atomic_write(path, tidy=tidy))
@@ -91,7 +93,13 @@ def write_text(path: FilePath, text: str) -> None:
         file.write(encode(text))
 
 
-def as_bytes(content: str | bytes) -> bytes:
+def as_bytes(content: Content) -> bytes:
+    if callable(content):
+        from tempfile import TemporaryDirectory
+
+        with TemporaryDirectory() as folder:
+            content(path := Path(folder, "content"))
+            return path.read_bytes()
     return encode(content) if isinstance(content, str) else content
 
 
