@@ -14,6 +14,7 @@ ROOT = Path(agogic.__file__).parent
 LAYERS = [
     {"errors", "limits", "text", "threads", "version"},
     {"files"},
+    {"kernels"},
     {"search", "score", "audio"},
     {"performance"},
     {"methods"},

@@ -6,6 +6,7 @@ import numpy as np
 import torch
 
 from agogic.audio.pitchgram import FRAME_SECONDS, ROW_COUNT
+from agogic.performance.convolution import UNIT
 from agogic.performance.network import INPUT_STEPS, StripReader, Strips
 
 CONFUSABLE_SEMITONES = [-24, -19, -12, -12, -7, -2, -1, 1, 2, 5, 7, 12, 12, 19, 24]
@@ -43,6 +44,7 @@ class Examples:
         numbered = np.arange(1, ROW_COUNT + 1, dtype=np.float32)[:, None]
         ones = np.ones(len(pitches), int)
         inputs = StripReader(numbered, Strips(np.array(pitches), ones - 1, ones)).read(0, len(pitches)).T
+        inputs = inputs / np.float32(UNIT)
         self.sources = self._tensor(np.rint(inputs[:, :-2] * INPUT_STEPS).astype(int))
         self.constants = self._tensor(inputs[:, -2:])
 

@@ -12,6 +12,7 @@ from torch.nn import functional
 from agogic.analysis.releases import MANNER_FRAMES, SHARED_CHANNELS, limit_seconds, ringing_of
 from agogic.analysis.strokes import coarse_frames, without_unisons
 from agogic.audio.pitchgram import pooled
+from agogic.performance.convolution import UNIT
 from agogic.performance.network import COARSE_POOLING
 
 DAMPING_CHANNELS, RELEASE_CHANNELS, SIGN_COUNT = 24, 16, 16
@@ -50,7 +51,7 @@ def stretch_of(take: Take, rng) -> Stretch:
     frames = ringing.strips.frames()
     left = np.repeat(ends, ringing.strips.frame_counts) - frames
     fields = (
-        ringing.inputs.T,
+        ringing.inputs.T / np.float32(UNIT),
         frames - frames.min(),
         (left + 1).clip(0, 1).astype("f4"),
         (1 - left).clip(0, 1).astype("f4"),

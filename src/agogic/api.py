@@ -187,7 +187,7 @@ def _read(
     """The default method takes a MIDI performance's notes as they are, and the others listen to them synthesized."""
     prepared = audio if isinstance(audio, PreparedAudio) else None
     take = prepared.take if prepared else inputs.read_take(audio) if is_midi(audio) else None
-    # Starting Numba takes about as long as decoding, so the two run side by side.
+    # The score is read and the method imported while the sound decodes.
     decoding: Future[Any]
     if take and method == "auto":
         decoding = in_background(envelope, take)
@@ -196,10 +196,7 @@ def _read(
         decoding = in_background(read_audio, rate_hz(method))
     written = inputs.held_score or inputs.read_score(score)
     recipe(method)
-    from agogic.search.warm import warm_up
-
     progress("reading", 0.0)
-    warm_up()
     while wait([decoding], timeout=0.25).not_done:
         progress("reading", 0.0)
     return written, decoding.result(), take

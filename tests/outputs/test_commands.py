@@ -129,16 +129,18 @@ def test_an_array_is_aligned_and_can_be_heard(asked, tmp_path):
         agogic.align("minuet.musicxml", samples)
 
 
-def test_a_terminal_gets_a_bar_and_one_notice_of_compilation(monkeypatch):
-    import numba
+def test_a_terminal_gets_a_bar_and_one_notice_of_compilation(monkeypatch, tmp_path):
+    from agogic.kernels import kernel
 
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
     terminal = io.StringIO()
     terminal.isatty = lambda: True
     monkeypatch.setattr(sys, "stderr", terminal)
     monkeypatch.setattr(progress, "PATIENCE_SECONDS", 0)
     with progress.progress_bar() as report:
         report("searching", 0.5)
-        assert [numba.njit(lambda: 1)(), numba.njit(lambda: 2)()] == [1, 2]
+        for number in 1, 0.5:
+            kernel(lambda number: None)(number)
     assert terminal.getvalue().count(progress.NOTICE) == 1
     assert "searching" in terminal.getvalue()
 

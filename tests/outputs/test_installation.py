@@ -10,11 +10,11 @@ import agogic
 from agogic.cli.progress import NOTICE
 
 WARM_UP = """
+import numpy
 from agogic.cli.progress import progress_bar
-from agogic.search.warm import warm_up
-with progress_bar() as progress:
-    progress("reading", 0)
-    warm_up()
+from agogic.search.lines import best_lines
+with progress_bar():
+    best_lines(numpy.eye(3), numpy.ones(1))
 """
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="Windows does not find its cache folder through HOME")
@@ -24,7 +24,7 @@ pytestmark = pytest.mark.skipif(os.name != "posix", reason="Windows does not fin
 def compiles(tmp_path):
     """Whether a kernel had to be compiled, in a copy of the package that nothing can be cached in, even by root."""
     shutil.copytree(Path(agogic.__file__).parent, tmp_path / "agogic", ignore=shutil.ignore_patterns("__pycache__"))
-    (tmp_path / "agogic" / "search" / "__pycache__").touch()
+    (tmp_path / "agogic" / "kernels" / "__pycache__").touch()
     inherited = {name: value for name, value in os.environ.items() if name not in ("NUMBA_CACHE_DIR", "XDG_CACHE_HOME")}
 
     def compiles():

@@ -14,7 +14,8 @@ from agogic.audio import pitchgram
 from agogic.audio.pitchgram import Pitchgram
 from agogic.audio.spectra import blocks
 from agogic.performance import posteriorgram as grams
-from agogic.performance.network import COARSE_POOLING, INPUT_STEPS, LONG_OFFSETS, Network, StripReader, Strips
+from agogic.performance.convolution import UNIT, Network, fixed_point
+from agogic.performance.network import COARSE_POOLING, INPUT_STEPS, LONG_OFFSETS, StripReader, Strips
 from agogic.search.means import running_mean
 from agogic.search.ranges import expand_ranges
 from agogic.threads import in_parallel
@@ -24,7 +25,6 @@ OWN_PARTIALS = [LONG_OFFSETS.index(offset) for offset in (0, 24, 38)]
 SHARED_CHANNELS = 6
 MANNER_FRAMES = 150  # To either side, how far a player is taken to keep to one touch and one use of the pedal.
 BLOCK_FRAMES = 1500
-BLOCK_POINTS = 2048
 
 
 class Ringing(NamedTuple):
@@ -33,7 +33,7 @@ class Ringing(NamedTuple):
     order: np.ndarray  # Each strip's stroke.
     strips: Strips
     limit_seconds: np.ndarray  # For each strip.
-    inputs: np.ndarray  # (inputs, points); the last row is 1.
+    inputs: np.ndarray  # In fixed point, shaped (inputs, points). The last row is 1.
 
 
 def release_seconds(gram: Pitchgram, strokes: np.ndarray) -> np.ndarray:
@@ -72,7 +72,7 @@ def ringing_of(rows: np.ndarray, floor: np.ndarray, strokes: np.ndarray, limits:
     heard = StripReader(rows, strips).read(0, len(frames))
 
     floors = floor.take(frames * COARSE_POOLING, mode="clip") * np.float32(1 / INPUT_STEPS)
-    partials = heard[OWN_PARTIALS] + floors
+    partials = heard[OWN_PARTIALS] * np.float32(1 / UNIT) + floors
     peaks = partials[:, strips.offsets[:-1] + np.minimum(2, counts - 1)]
     is_written = ~np.isnan(dues)
     age, overdue, left = ((frames - np.repeat(each, counts)).astype(np.float32) for each in (starts, dues, stops))
@@ -98,7 +98,7 @@ def ringing_of(rows: np.ndarray, floor: np.ndarray, strokes: np.ndarray, limits:
         np.repeat(is_written, counts),
         1 / np.maximum(1 - left, 1),
     ]
-    return Ringing(order, strips, limits, np.vstack([*known, heard], dtype=np.float32))
+    return Ringing(order, strips, limits, np.vstack([fixed_point(np.array(known, np.float32)), heard]))
 
 
 def _hazards(ringing: Ringing, damping: Network, release: Network) -> np.ndarray:
@@ -109,13 +109,11 @@ def _hazards(ringing: Ringing, damping: Network, release: Network) -> np.ndarray
     counts = np.bincount(frames)
     manner = running_mean(shared, MANNER_FRAMES) / (running_mean(counts, MANNER_FRAMES) + 1)
     together = np.vstack([np.log1p(shared), manner, np.log1p(counts), np.ones(len(counts))], dtype=np.float32)
-    return _applied(release, np.vstack([signs, together.take(frames, axis=1)]))[0]
+    return _applied(release, np.vstack([fixed_point(signs), fixed_point(together).take(frames, axis=1)]))[0]
 
 
 def _applied(network: Network, inputs: np.ndarray) -> np.ndarray:
-    context, padded = network.context_frames, np.pad(inputs, ((0, 0), (network.context_frames,) * 2))
-    parts = blocks(inputs.shape[1], BLOCK_POINTS)
-    return np.hstack([network.outputs(padded[:, part.start : part.stop + 2 * context]) for part in parts])
+    return network.outputs(np.pad(inputs, ((0, 0), (network.context_frames,) * 2)))
 
 
 def _likeliest(ringing: Ringing, hazards: np.ndarray) -> np.ndarray:

@@ -8,9 +8,9 @@ from agogic.analysis.strokes import ByPitch, coarse_frames, is_written
 from agogic.analysis.timbre import PITCH_BINS, share_out
 from agogic.audio import pitchgram
 from agogic.audio.pitchgram import LEVEL_ROW, LONG_ROW, SHORT_ROW, STEPS_A_DECIBEL, Pitchgram
+from agogic.kernels import kernel
 from agogic.performance import posteriorgram as grams
 from agogic.performance.network import LONG_OFFSETS, ONSET, SHORT_OFFSETS, SUSTAIN
-from agogic.search.compiled import kernel
 from agogic.search.means import running_mean
 
 # Lags are in frames of the pitchgram or of the posteriorgram, and offsets in its rows.

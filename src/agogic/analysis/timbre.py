@@ -13,8 +13,8 @@ from agogic.analysis.strokes import coarse_frames, is_written
 from agogic.audio import pitchgram
 from agogic.audio.pitchgram import BIN_COUNT, BINS_A_SEMITONE, LONG_ROW
 from agogic.audio.spectra import pitch_to_hz
+from agogic.kernels import kernel
 from agogic.performance import posteriorgram as grams
-from agogic.search.compiled import kernel
 from agogic.search.ranges import expand_ranges
 
 PITCHES = np.arange(grams.LOWEST_PITCH, grams.HIGHEST_PITCH + 1)

@@ -79,6 +79,12 @@ class Mixdown:
         self._channel_count = max(self._channel_count, len(channels))
         self._keep(mono)
 
+    def drained(self, *, last: bool = False) -> np.ndarray:
+        """The channels' sum since the last call, for a caller that holds only a block at a time."""
+        self._keep(np.zeros(0, np.float32), last)
+        kept, self._kept = self._kept, bytearray()
+        return np.frombuffer(kept, np.float32)
+
     def recording(self) -> Recording:
         if self._first and self.position <= self._first:
             cause = f"the start ({self.start_seconds:g} s) is past the end of the recording"

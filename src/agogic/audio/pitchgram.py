@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from agogic.audio.fourier import FilterBank
 from agogic.audio.onsets import spectral_flux
-from agogic.audio.spectra import blocks, frame_count, hann, magnitudes, pitch_bank
+from agogic.audio.spectra import blocks, frame_count, hann, pitch_bank
 from agogic.audio.tuning import tuning_curve_cents
 from agogic.threads import in_parallel
 
@@ -54,11 +55,10 @@ def pitchgram(samples: np.ndarray, tuning_cents: float | None = None) -> Pitchgr
         block, cents = rows[:, frames.start : frames.stop], bank_cents(tuning[frames.start // BLOCK_FRAMES])
         # The long window changes slowly, so every other frame is enough.
         even = range(frames.start // 2, frames.stop // 2 + 1)
-        long = _levels(magnitudes(samples, even, window=long_window, hop_samples=2 * HOP_SAMPLES), cents)
+        long = _levels(samples, even, long_window, 2 * HOP_SAMPLES, cents)
         block[LONG_ROW:SHORT_ROW, ::2] = long[:, : (len(frames) + 1) // 2]
         block[LONG_ROW:SHORT_ROW, 1::2] = (long[:, :-1] + long[:, 1:]) / 2
-        short = magnitudes(samples, frames, window=short_window, hop_samples=HOP_SAMPLES)
-        block[SHORT_ROW:LEVEL_ROW] = _levels(short, cents)
+        block[SHORT_ROW:LEVEL_ROW] = _levels(samples, frames, short_window, HOP_SAMPLES, cents)
 
     in_parallel(fill, blocks(frame_total, BLOCK_FRAMES))
     floor = _follow_loudness(rows[:LEVEL_ROW])
@@ -90,23 +90,14 @@ def pooled(rows: np.ndarray, factor: int) -> np.ndarray:
 
 
 @lru_cache(maxsize=64)
-def _banks(window_samples: int, cents: float) -> list[tuple[slice, slice, np.ndarray]]:
-    """The filter bank cut into registers, each with only the spectrum's bins that it touches."""
+def _bank(window_samples: int, cents: float) -> FilterBank:
     pitches = LOWEST_PITCH + np.arange(BIN_COUNT) / BINS_A_SEMITONE + cents / 100
-    bank = pitch_bank(pitches, window_samples=window_samples, rate_hz=RATE_HZ)
-    pieces = []
-    for low, high in REGISTERS:
-        touched = np.flatnonzero(bank[low:high].any(axis=0))
-        columns = slice(touched[0], touched[-1] + 1)
-        pieces.append((slice(low, high), columns, np.ascontiguousarray(bank[low:high, columns])))
-    return pieces
+    return FilterBank(pitch_bank(pitches, window_samples=window_samples, rate_hz=RATE_HZ))
 
 
-def _levels(spectra: np.ndarray, cents: float) -> np.ndarray:
-    """Fold spectra shaped (frames, bins) into levels shaped (BIN_COUNT, frames), from 0 to 255."""
-    levels = np.empty((BIN_COUNT, len(spectra)), np.float32)
-    for bins, columns, bank in _banks(2 * (spectra.shape[1] - 1), cents):
-        np.matmul(bank, spectra[:, columns].T, out=levels[bins])
+def _levels(samples: np.ndarray, frames: range, window: np.ndarray, hop_samples: int, cents: float) -> np.ndarray:
+    """Shaped (BIN_COUNT, frames), from 0 to 255."""
+    levels = _bank(len(window), cents).bands(samples, frames, window=window, hop_samples=hop_samples)
     np.log(np.maximum(levels, 1e-9, out=levels), out=levels)
     levels *= np.float32(20 * STEPS_A_DECIBEL / np.log(10))
     levels += 235

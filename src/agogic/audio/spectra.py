@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
+
+from agogic.audio.fourier import FilterBank
 
 BLOCK_FRAMES = 256
 
@@ -19,34 +20,19 @@ def hann(window_samples: int) -> np.ndarray:
     return (window * (2 / window.sum())).astype(np.float32)
 
 
-def magnitudes(samples: np.ndarray, frames: range, *, window: np.ndarray, hop_samples: int) -> np.ndarray:
-    """The magnitude spectra of consecutive frames, shaped (frames, bins). Beyond its ends the sound is silence."""
-    start = frames.start * hop_samples - len(window) // 2
-    stop = start + (len(frames) - 1) * hop_samples + len(window)
-    stretch = samples[max(start, 0) : max(stop, 0)]
-    if len(stretch) < stop - start:
-        before = min(max(-start, 0), stop - start)
-        stretch = np.pad(stretch, (before, stop - start - before - len(stretch)))
-    # With a unit scale NumPy would pick its double-precision loop, at twice the cost.
-    spectra = np.fft.rfft(
-        sliding_window_view(stretch, len(window))[::hop_samples] * (window * len(window)), norm="forward"
-    )
-    return np.abs(spectra)
-
-
 def blocks(frame_total: int, block_frames: int = BLOCK_FRAMES) -> Iterator[range]:
     return (range(start, min(start + block_frames, frame_total)) for start in range(0, frame_total, block_frames))
 
 
 def folded_spectra(
-    samples: np.ndarray, bank: np.ndarray, *, window_samples: int, hop_samples: int, power: int = 1
+    samples: np.ndarray, bank: np.ndarray, *, window_samples: int, hop_samples: int, squared: bool = False
 ) -> np.ndarray:
-    """Magnitudes to the given power, through a filter bank shaped (bands, bins). The result is (frames, bands)."""
-    window = hann(window_samples)
+    """Magnitudes or their squares, through a filter bank shaped (bands, bins). The result is (frames, bands)."""
+    window, filters = hann(window_samples), FilterBank(bank)
     folded = np.empty((frame_count(len(samples), hop_samples), len(bank)), np.float32)
     for frames in blocks(len(folded)):
-        spectra = magnitudes(samples, frames, window=window, hop_samples=hop_samples)
-        folded[frames.start : frames.stop] = spectra**power @ bank.T
+        bands = filters.bands(samples, frames, window=window, hop_samples=hop_samples, squared=squared)
+        folded[frames.start : frames.stop] = bands.T
     return folded
 
 

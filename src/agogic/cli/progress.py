@@ -15,12 +15,9 @@ class _Display:
         self.stack = stack
         self.started = time.monotonic()
         self.bar: Any = None
-        self.listening = self.noticed = False
+        self.noticed = False
 
     def __call__(self, stage: str, share: float) -> None:
-        if not self.listening and "numba" in sys.modules:  # Importing it here would hold up the decoding.
-            self.listening = True
-            self.stack.enter_context(_on_compiling(self.notice))
         if self.bar is None:
             if time.monotonic() - self.started < PATIENCE_SECONDS or not sys.stderr.isatty():
                 return
@@ -42,18 +39,10 @@ class _Display:
 @contextmanager
 def progress_bar() -> Iterator[Callable[[str, float], None]]:
     """A `Progress` that draws a bar on a terminal once the work proves long, and says when kernels are compiled."""
+    from agogic.kernels import on_compiling
+
     with ExitStack() as stack:
-        yield _Display(stack)
-
-
-def _on_compiling(action: Callable[[], None]) -> Any:
-    from numba.core import event
-
-    class Listener(event.Listener):
-        def on_start(self, _: object) -> None:
-            action()
-
-        def on_end(self, _: object) -> None:
-            """Only the start is announced."""
-
-    return event.install_listener("numba:compile", Listener())
+        display = _Display(stack)
+        on_compiling.append(display.notice)
+        stack.callback(on_compiling.remove, display.notice)
+        yield display

@@ -114,9 +114,6 @@ def _rehearse(options: dict[str, Any]) -> None:
 
 def _start_up() -> None:
     import agogic.api  # noqa: F401
-    from agogic.search.warm import warm_up
-
-    warm_up()
 
 
 def _durations(paths: list[Path]) -> dict[Path, float]:

@@ -19,7 +19,7 @@ LEARNERS = {
     **dict.fromkeys(("clscore", "clgt", "viterbi", "alt", "fw", "gcg"), "papers.enguehard"),
     **dict.fromkeys(("mapping-md", "mapping-ml"), "papers.joder"),
 }
-# Each recipe's RATE_HZ again, so that decoding can start before the recipe and Numba are imported.
+# Each recipe's RATE_HZ again, so that decoding can start before the recipe is imported.
 RATES_HZ = {"aligner": 16_000, "papers.enguehard": 11_025, "papers.joder": 16_000}
 
 

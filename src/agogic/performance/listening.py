@@ -9,15 +9,16 @@ from numpy.lib.stride_tricks import sliding_window_view
 from agogic.audio import pitchgram
 from agogic.audio.pitchgram import Pitchgram
 from agogic.audio.recording import Envelope, Recording
+from agogic.performance.convolution import Network
 from agogic.performance.model import Performance
 from agogic.performance.network import (
     COARSE_POOLING,
     ONSET,
     SUNG_PITCHES,
     SUSTAIN,
-    Network,
     Networks,
     Strips,
+    probabilities,
     shipped_networks,
 )
 from agogic.performance.posteriorgram import COLUMN_COUNT, FRAME_SECONDS, HIGHEST_PITCH, LOWEST_PITCH, PERCUSSION
@@ -63,7 +64,7 @@ class _SoundDetail:
         return _percussiveness(self.rows, reach_frames=100)
 
     def posteriors(self, strips: Strips) -> np.ndarray:
-        heard = self.networks.fine.listen(self.rows, strips)
+        heard = probabilities(self.networks.fine, self.rows, strips)
         unpitched = np.repeat(strips.pitches >= LOWEST_PITCH + PERCUSSION, strips.frame_counts)
         if unpitched.any():
             heard[SUSTAIN, unpitched] = 0
@@ -80,7 +81,7 @@ def _posteriorgram(coarse_rows: np.ndarray, network: Network, pitches: range) ->
     heard = np.zeros((2, COLUMN_COUNT, frame_count), np.float32)
     for group in np.array_split(pitches, min(len(pitches) * frame_count // GROUP_POINTS + 1, len(pitches))):
         strips = Strips(group, np.zeros(len(group), int), np.full(len(group), frame_count))
-        heard[:, group - LOWEST_PITCH] = network.listen(coarse_rows, strips).reshape(2, len(group), -1)
+        heard[:, group - LOWEST_PITCH] = probabilities(network, coarse_rows, strips).reshape(2, len(group), -1)
     return heard
 
 

@@ -5,18 +5,18 @@ The weights are the same for every pitch, so only the strips that a score asks a
 """
 
 import hashlib
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
 from agogic.audio import pitchgram
 from agogic.audio.pitchgram import BIN_COUNT, LEVEL_ROW, ROW_COUNT
 from agogic.audio.spectra import blocks
-from agogic.search.compiled import kernel
+from agogic.kernels import kernel
+from agogic.performance.convolution import UNIT, Network, fixed_point
 from agogic.search.ranges import expand_ranges
 from agogic.threads import in_parallel
 
@@ -31,7 +31,7 @@ INPUT_STEPS = 40  # The levels' steps in one unit of an input.
 SUSTAIN, ONSET, VOICE = 0, 1, 2
 SUNG_PITCHES = range(40, 85)
 COARSE_POOLING = 4  # Pitchgram frames in a frame of the coarse network.
-CHUNK_POINTS = 2048  # Small enough to stay in the processor's cache.
+CHUNK_POINTS = 8000
 WEIGHTS = Path(__file__).with_name("weights.npz")
 
 
@@ -64,12 +64,12 @@ class StripReader:
             wanted = bins[:, None] + offsets
             sources.append(np.where((wanted >= 0) & (wanted < BIN_COUNT), first_row + wanted, -1))
         sources.append(np.tile(np.arange(LEVEL_ROW, ROW_COUNT), (len(bins), 1)))
-        heights = (bins / BIN_COUNT * 4 - 1.5).astype(np.float32)
+        heights = fixed_point(bins / BIN_COUNT * 4 - 1.5)
         self._arguments = (rows, np.hstack(sources), heights, strips.first_frames.astype(np.int64), strips.offsets)
 
     def read(self, first_point: int, point_count: int) -> np.ndarray:
-        """Shaped (INPUT_COUNT, point_count). The last two rows are the pitch's height and a constant 1."""
-        inputs = np.zeros((INPUT_COUNT, point_count), np.float32)
+        """In fixed point, shaped (INPUT_COUNT, point_count). The last two rows are the pitch's height and 1."""
+        inputs = np.zeros((INPUT_COUNT, point_count), np.int16)
         first_strip = int(self._arguments[-1].searchsorted(first_point, side="right")) - 1
         _gather(*self._arguments, first_strip, first_point, inputs)
         return inputs
@@ -93,7 +93,7 @@ def _gather(
         start, stop = max(offsets[strip], first_point), min(offsets[strip + 1], stop_point)
         for point in range(start - first_point, stop - first_point):
             inputs[-2, point] = heights[strip]
-            inputs[-1, point] = 1
+            inputs[-1, point] = UNIT
         shift = first_frames[strip] - offsets[strip]
         start, stop = max(start, -shift), min(stop, rows.shape[1] - shift)
         for feature in range(sources.shape[1]):
@@ -101,61 +101,36 @@ def _gather(
                 source = rows[sources[strip, feature], start + shift : stop + shift]
                 target = inputs[feature, start - first_point : stop - first_point]
                 for point in range(len(source)):
-                    target[point] = np.float32(source[point]) * np.float32(1 / INPUT_STEPS)
+                    target[point] = source[point] * (UNIT // INPUT_STEPS)
 
 
-@dataclass(frozen=True, eq=False)
-class Network:
-    """Three-tap dilated convolutions along time. Each matrix's last column is its bias."""
+def probabilities(network: Network, rows: np.ndarray, strips: Strips) -> np.ndarray:
+    """Shaped (outputs, the strips' points end to end)."""
+    context = network.context_frames
+    joined, places = _joined(strips.widened(context))
+    reader = StripReader(rows, joined)
+    outputs = np.empty((len(network.readout), int(joined.offsets[-1])), np.float32)
 
-    entry: np.ndarray  # (channels, INPUT_COUNT)
-    layers: np.ndarray  # (layers, channels, 3 * channels + 1)
-    dilations: np.ndarray
-    readout: np.ndarray  # (outputs, channels + 1)
+    def fill(points: range) -> None:
+        odds_against = network.outputs(reader.read(points.start, len(points) + 2 * context))
+        np.exp(np.minimum(-odds_against, 30, out=odds_against), out=odds_against)
+        np.divide(1, 1 + odds_against, out=outputs[:, points.start : points.stop])
 
-    @classmethod
-    def stored(cls, arrays: Mapping[str, np.ndarray], name: str) -> Self:
-        return cls(*(arrays[f"{name}_{part}"] for part in ("entry", "layers", "dilations", "readout")))
-
-    @property
-    def context_frames(self) -> int:
-        return int(self.dilations.sum())
-
-    def listen(self, rows: np.ndarray, strips: Strips) -> np.ndarray:
-        """Probabilities shaped (outputs, the strips' points end to end)."""
-        context = self.context_frames
-        padded = strips.widened(context)
-        reader = StripReader(rows, padded)
-        outputs = np.empty((len(self.readout), int(padded.offsets[-1])), np.float32)
-
-        def fill(points: range) -> None:
-            log_odds = self.outputs(reader.read(points.start, len(points) + 2 * context))
-            outputs[:, points.start : points.stop] = 1 / (1 + np.exp(np.minimum(-log_odds, 30)))
-
-        in_parallel(fill, blocks(outputs.shape[1], CHUNK_POINTS))
-        # What was computed across the seam between two strips is dropped.
-        lengths = np.c_[strips.frame_counts, np.full(len(strips.frame_counts), 2 * context)].ravel()
-        return outputs.compress(np.repeat(np.arange(len(lengths)) % 2 == 0, lengths), axis=1)
-
-    def outputs(self, inputs: np.ndarray) -> np.ndarray:
-        """For all the points but the context at either end."""
-        hidden = self.entry @ inputs
-        for weights, dilation in zip(self.layers, self.dilations, strict=True):
-            taps = np.empty((weights.shape[1], hidden.shape[1] - 2 * dilation), np.float32)
-            _rectified_taps(hidden, dilation, taps)
-            hidden = weights @ taps
-        return self.readout[:, :-1] @ np.maximum(hidden, 0, out=hidden) + self.readout[:, -1:]
+    in_parallel(fill, blocks(outputs.shape[1], CHUNK_POINTS))
+    return outputs.take(expand_ranges(places, strips.frame_counts), axis=1)
 
 
-@kernel
-def _rectified_taps(hidden: np.ndarray, dilation: int, taps: np.ndarray) -> None:
-    channels = len(hidden)
-    for row in range(3 * channels):
-        source, target = hidden[row % channels, row // channels * dilation :], taps[row]
-        for point in range(len(target)):
-            target[point] = max(source[point], np.float32(0))
-    for point in range(taps.shape[1]):
-        taps[3 * channels, point] = 1
+def _joined(strips: Strips) -> tuple[Strips, np.ndarray]:
+    """Those of one pitch that overlap as one, and the point at which each of the given ones starts among these."""
+    order = np.lexsort((strips.first_frames, strips.pitches))
+    pitches, firsts = strips.pitches[order], strips.first_frames[order]
+    shifts = np.rint(pitches * pitchgram.BINS_A_SEMITONE).astype(np.int64) << 32
+    stops = np.maximum.accumulate(shifts + firsts + strips.frame_counts[order])
+    is_new = shifts + firsts >= np.r_[-np.inf, stops[:-1]]
+    counts = (stops - shifts)[np.roll(is_new, -1)] - firsts[is_new]
+    joined, places = Strips(pitches[is_new], firsts[is_new], counts), np.empty(len(order), np.int64)
+    places[order] = firsts + (joined.offsets[:-1] - joined.first_frames)[np.cumsum(is_new) - 1]
+    return joined, places
 
 
 class Networks(NamedTuple):

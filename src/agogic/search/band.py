@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agogic.search.compiled import kernel
+from agogic.kernels import kernel
 
 MAX_CELLS = 40_000_000  # A search of this many takes about 1 GB.
 
@@ -114,10 +114,17 @@ def _linear_costs(
                     row[cell] += change * column[cell]
 
 
-@kernel
 def weighted_sums(first: np.ndarray, offsets: np.ndarray, sums: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Boundaries by features: the prefix sums at each boundary's cells, added up with these cells' weights."""
-    totals = np.zeros((len(first), len(sums)))
+    totals = np.empty((len(first), len(sums)))
+    _weigh_sums(first, offsets, sums, weights, totals)
+    return totals
+
+
+@kernel
+def _weigh_sums(
+    first: np.ndarray, offsets: np.ndarray, sums: np.ndarray, weights: np.ndarray, totals: np.ndarray
+) -> None:
     for boundary in range(len(first)):
         row = weights[offsets[boundary] : offsets[boundary + 1]]
         for feature in range(len(sums)):
@@ -125,19 +132,20 @@ def weighted_sums(first: np.ndarray, offsets: np.ndarray, sums: np.ndarray, weig
             for cell in range(len(row)):
                 total += row[cell] * column[cell]
             totals[boundary, feature] = total
-    return totals
 
 
 def mixed_templates(band: Band, shares: np.ndarray, templates: np.ndarray) -> np.ndarray:
     """Frames by features: the mean template at each frame, when the boundaries fall on the cells with these shares."""
     changes = np.diff(templates.astype(np.float64), axis=0, prepend=0, append=0)
-    mixed = _mixed_changes(band.first, band.offsets, shares, changes)
+    mixed = np.zeros((changes.shape[1], band.first[-1] + 1))
+    _mix_changes(band.first, band.offsets, shares, changes, mixed)
     return np.ascontiguousarray(np.cumsum(mixed[:, :-1], axis=1).T)
 
 
 @kernel
-def _mixed_changes(first: np.ndarray, offsets: np.ndarray, shares: np.ndarray, changes: np.ndarray) -> np.ndarray:
-    mixed = np.zeros((changes.shape[1], first[-1] + 1))
+def _mix_changes(
+    first: np.ndarray, offsets: np.ndarray, shares: np.ndarray, changes: np.ndarray, mixed: np.ndarray
+) -> None:
     for boundary in range(len(first)):
         row = shares[offsets[boundary] : offsets[boundary + 1]]
         for feature in range(len(mixed)):
@@ -146,4 +154,3 @@ def _mixed_changes(first: np.ndarray, offsets: np.ndarray, shares: np.ndarray, c
                 column = mixed[feature, first[boundary] :]
                 for cell in range(len(row)):
                     column[cell] += change * row[cell]
-    return mixed

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from agogic.search.compiled import kernel
+from agogic.kernels import kernel
 from agogic.search.convex import Path
 
 
@@ -12,8 +12,10 @@ def change_points(features: np.ndarray, segments: int, longest_frames: int) -> P
         raise ValueError(f"{len(features)} frames cannot make {segments} segments of 1 to {longest_frames} frames")
     features = features.astype(np.float64)
     sums = np.cumsum(np.r_[np.zeros_like(features[:1]), features], axis=0)
-    boundaries, cost = _segment(sums, segments, longest_frames)
-    return Path(boundaries, float(cost + np.vdot(features, features)))
+    totals = np.full((len(sums), segments + 1), np.inf)  # By frames covered, then segments used.
+    boundaries = np.full(segments + 1, len(features))
+    _segment(sums, longest_frames, totals, boundaries)
+    return Path(boundaries, float(totals[-1, -1] + np.vdot(features, features)))
 
 
 @kernel
@@ -26,9 +28,8 @@ def _segment_cost(sums: np.ndarray, start: int, end: int) -> float:
 
 
 @kernel
-def _segment(sums: np.ndarray, segments: int, longest: int) -> tuple[np.ndarray, float]:
-    frames = len(sums) - 1
-    totals = np.full((frames + 1, segments + 1), np.inf)  # By frames covered, then segments used.
+def _segment(sums: np.ndarray, longest: int, totals: np.ndarray, boundaries: np.ndarray) -> None:
+    frames, segments = len(sums) - 1, len(boundaries) - 1
     totals[0, 0] = 0
     for end in range(1, frames + 1):
         row = totals[end, 1:]
@@ -37,11 +38,9 @@ def _segment(sums: np.ndarray, segments: int, longest: int) -> tuple[np.ndarray,
             for used in range(min(start + 1, segments)):
                 total = source[used] + cost
                 row[used] = total if total < row[used] else row[used]
-    boundaries = np.full(segments + 1, frames)
     for used in range(segments - 1, -1, -1):
         end, least = boundaries[used + 1], np.inf
         for start in range(max(end - longest, 0), end):
             total = totals[start, used] + _segment_cost(sums, start, end)
             if total < least:
                 least, boundaries[used] = total, start
-    return boundaries, totals[frames, segments]

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from agogic.kernels import kernel
 from agogic.search.band import Band
-from agogic.search.compiled import kernel
 
 
 class Quadratic(NamedTuple):
@@ -31,7 +31,9 @@ class Path(NamedTuple):
 def cheapest_path(band: Band, costs: np.ndarray, durations: Quadratic | Convex | None = None) -> Path:
     """An infinite cost forbids a cell. If that leaves no path, the cost is infinite."""
     totals, starts = _forward(band, costs, durations)
-    return Path(_backtrack(band.first, band.offsets, starts), float(totals[-1]))
+    boundaries = band.first.copy()
+    _backtrack(band.offsets, starts, boundaries)
+    return Path(boundaries, float(totals[-1]))
 
 
 def costs_through(band: Band, costs: np.ndarray, durations: Quadratic | None = None) -> np.ndarray:
@@ -45,16 +47,22 @@ def _forward(band: Band, costs: np.ndarray, durations: Quadratic | Convex | None
     """For each cell, the least cost up to it and the best start of the event that ends there."""
     totals, starts = np.empty(band.size), np.zeros(band.size, np.int32)
     totals[0] = costs[0]
-    first, events = band.first, len(band.first) - 1
+    first, events, results = band.first, len(band.first) - 1, (totals, starts, *queue_for(band))
     if not callable(durations):
         lengths, weights = durations or (np.zeros(events), np.zeros(events))
-        _sweep(first, band.offsets, costs, lengths, weights, np.empty(0), totals, starts)
+        _sweep(first, band.offsets, costs, lengths, weights, np.empty(0), *results)
         return totals, starts
     for event, longest in enumerate(band.last[1:] - first[:-1]):
         table = np.r_[np.inf, durations(event, np.arange(1.0, longest + 1))]
         step = slice(event, event + 2)
-        _sweep(first[step], band.offsets[event : event + 3], costs, np.ones(1), np.ones(1), table, totals, starts)
+        _sweep(first[step], band.offsets[event : event + 3], costs, np.ones(1), np.ones(1), table, *results)
     return totals, starts
+
+
+def queue_for(band: Band) -> tuple[np.ndarray, np.ndarray]:
+    """Room for `relax` to work in: the starts, and the frames at which they take over."""
+    widest = band.widths.max()
+    return np.empty(widest, np.int64), np.empty(widest)
 
 
 @kernel
@@ -67,11 +75,14 @@ def _sweep(
     table: np.ndarray,
     totals: np.ndarray,
     starts: np.ndarray,
+    queue: np.ndarray,
+    takeovers: np.ndarray,
 ) -> None:
     for event in range(len(first) - 1):
         begin, middle, end = offsets[event], offsets[event + 1], offsets[event + 2]
         after, lag = totals[middle:end], first[event + 1] - first[event]
-        relax(totals[begin:middle], after, starts[middle:end], lag, lengths[event], weights[event], table)
+        before, best = totals[begin:middle], starts[middle:end]
+        relax(before, after, best, lag, lengths[event], weights[event], table, queue, takeovers)
         own = costs[middle:end]
         for cell in range(len(after)):
             after[cell] += own[cell]
@@ -86,6 +97,8 @@ def relax(
     length: float,
     weight: float,
     table: np.ndarray,
+    queue: np.ndarray,
+    takeovers: np.ndarray,
 ) -> None:
     """after[j] = least before[i] + cost(d) with d = lag + j - i >= 1, and starts[j] = that i.
 
@@ -100,7 +113,6 @@ def relax(
                 start += 1
             after[end], starts[end] = least, best
         return
-    queue, takeovers = np.empty(len(before), np.int64), np.empty(len(before))
     head, tail, start, reciprocal = 0, 0, 0, 0.5 / weight
     for end in range(len(after)):
         now = lag + end
@@ -143,9 +155,9 @@ def _bisect(table: np.ndarray, rival: int, start: int, excess: float, low: int, 
 
 
 @kernel
-def _backtrack(first: np.ndarray, offsets: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    boundaries, cell = first.copy(), 0
-    for boundary in range(len(first) - 1, 0, -1):
+def _backtrack(offsets: np.ndarray, starts: np.ndarray, boundaries: np.ndarray) -> None:
+    """The boundaries are moved on from their earliest frames."""
+    cell = 0
+    for boundary in range(len(boundaries) - 1, 0, -1):
         cell = starts[offsets[boundary] + cell]
         boundaries[boundary - 1] += cell
-    return boundaries

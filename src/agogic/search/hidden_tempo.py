@@ -12,10 +12,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from agogic.kernels import kernel
+from agogic.kernels.lanes import LANES, aligned_zeros, load, store, total
 from agogic.search.band import Band
-from agogic.search.compiled import kernel
 
-TEMPO_COUNT = 16
+TEMPO_COUNT = LANES
 STRETCHES = 1.11 ** (np.arange(TEMPO_COUNT) - 6)  # Players slow down by more than they speed up.
 TOO_SHORT = 1e-4
 BEAM = 1e-30  # States that are this much less likely than their boundary's best are dropped.
@@ -47,13 +48,12 @@ def boundary_posteriors(band: Band, costs: np.ndarray, rhythm: Rhythm) -> np.nda
     longest = int(np.max(band.last[1:] - band.first[:-1], initial=0))
     log_lengths = np.log(np.arange(longest + 1) + rhythm.slack_frames)
     log_expected = np.log(rhythm.frames[:, None] * STRETCHES + rhythm.slack_frames)
-    widest = int(band.widths.max())
-    # Every buffer is made here, which spares the kernel's compilation the allocator.
-    forward, posteriors = np.zeros((band.size, TEMPO_COUNT), np.float32), np.zeros(band.size)
-    work = np.zeros((3, widest, TEMPO_COUNT)), np.zeros((2 * widest, TEMPO_COUNT))
     lengths = np.c_[log_expected, 1 / rhythm.looseness, rhythm.least_frames, np.full(len(log_expected), rhythm.steady)]
-    model = (log_lengths, lengths, rhythm.transition_index, rhythm.transitions)
-    _sweep(band.first.astype(np.int64), band.offsets, weights, *model, forward, *work, posteriors)
+    both_ways = np.array([rhythm.transitions, rhythm.transitions.transpose(0, 2, 1)])
+    model = log_lengths, lengths, rhythm.transition_index, both_ways
+    forward, posteriors = np.empty((band.size, TEMPO_COUNT), np.float32), np.empty(band.size)
+    sources, sums, table = aligned_zeros((3, 2 * int(band.widths.max()), TEMPO_COUNT), np.float64)
+    _sweep(band.first.astype(np.int64), band.offsets, weights, *model, forward, sources, sums, table, posteriors)
     return posteriors
 
 
@@ -67,92 +67,81 @@ def _sweep(
     transition_index: np.ndarray,
     transitions: np.ndarray,
     forward: np.ndarray,
-    work: np.ndarray,
+    sources: np.ndarray,
+    sums: np.ndarray,
     table: np.ndarray,
     posteriors: np.ndarray,
 ) -> None:
-    """`forward[cell, k]` weighs all that comes before the cell, with the event that ends there at tempo k."""
-    events = len(first) - 1
-    ahead, backward, mixed = work[0], work[1], work[2, 0]
-    for index in range(offsets[1]):
-        for tempo in range(TEMPO_COUNT):
-            forward[index, tempo] = weights[index] if weights[index] > BEAM else 0
-    for event in range(events):
-        start, middle, stop = offsets[event], offsets[event + 1], offsets[event + 2]
-        gap, matrix = first[event + 1] - first[event], transitions[transition_index[event]]
-        shortest = _length_table(table, gap, middle - start, stop - middle, log_lengths, expected[event])
-        for later in range(stop - middle):
-            for tempo in range(TEMPO_COUNT):
-                ahead[later, tempo] = 0
-        for index in range(middle - start):
-            total = 0.0
-            for tempo in range(TEMPO_COUNT):
-                total += forward[start + index, tempo]
-                mixed[tempo] = 0
-            if total == 0:
-                continue
-            for before in range(TEMPO_COUNT):
-                source, row = np.float64(forward[start + index, before]), matrix[before]
-                for tempo in range(TEMPO_COUNT):
-                    mixed[tempo] += source * row[tempo]
-            skipped = max(index - gap, 0)
-            targets, lengths = ahead[skipped:], table[gap + skipped - index - shortest :]
-            for later in range(stop - middle - skipped):
-                for tempo in range(TEMPO_COUNT):
-                    targets[later, tempo] += mixed[tempo] * lengths[later, tempo]
-        total = 0.0
-        for later in range(stop - middle):
-            for tempo in range(TEMPO_COUNT):
-                ahead[later, tempo] *= weights[middle + later]
-                total += ahead[later, tempo]
-        for later in range(stop - middle):
-            for tempo in range(TEMPO_COUNT):
-                share = ahead[later, tempo] / total
-                forward[middle + later, tempo] = share if share > BEAM else 0
+    """`forward[cell, k]` weighs all that comes before the cell, with the event that ends there at tempo k.
 
-    low, high = 0, offsets[-1] - offsets[-2]
-    for index in range(high):
-        for tempo in range(TEMPO_COUNT):
-            backward[index, tempo] = 1
-    for boundary in range(events, -1, -1):
-        middle, stop = offsets[boundary], offsets[boundary + 1]
-        total = 0.0
-        for index in range(stop - middle):
+    Each lane is a tempo. `sources`, `sums` and `table` are room to work in.
+    """
+    events, nothing = len(first) - 1, load(sums, (0, 0)) * 0
+    for index in range(offsets[1]):
+        store(sums, (index, 0), nothing + weights[index])
+    for boundary in range(events + 1):
+        start, middle, scale = offsets[boundary], offsets[boundary + 1], 0.0
+        for index in range(middle - start):
+            scale += total(load(sums, (index, 0)))
+        for index in range(middle - start):
             for tempo in range(TEMPO_COUNT):
-                posteriors[middle + index] += forward[middle + index, tempo] * backward[index, tempo]
-            total += posteriors[middle + index]
+                share = sums[index, tempo] / scale
+                forward[start + index, tempo] = sums[index, tempo] = share if share > BEAM else 0
+        if boundary == events:
+            break
+        for index in range(middle - start):
+            store(sources, (index, 0), _changed(sums[index], transitions[0, transition_index[boundary]]))
+        gap, ends = first[boundary + 1] - first[boundary], offsets[boundary + 2] - middle
+        shortest = _length_table(table, gap, middle - start, ends, log_lengths, expected[boundary])
+        for later in range(ends):
+            arriving = _products(sources, 0, min(middle - start, gap + later + 1), table, gap + later - shortest, -1)
+            store(sums, (later, 0), arriving * weights[middle + later])
+
+    for index in range(offsets[-1] - offsets[-2]):
+        store(sums, (index, 0), nothing + 1)
+    for boundary in range(events, -1, -1):
+        middle, stop, scale = offsets[boundary], offsets[boundary + 1], 0.0
+        for index in range(stop - middle):
+            share = 0.0
+            for tempo in range(TEMPO_COUNT):
+                share += forward[middle + index, tempo] * sums[index, tempo]
+            posteriors[middle + index] = share
+            scale += share
         # Only cells that are still probable need be carried back.
         low, high, peak = stop - middle, 0, 0.0
         for index in range(stop - middle):
-            posteriors[middle + index] /= total
+            posteriors[middle + index] /= scale
             weight = weights[middle + index] if posteriors[middle + index] > 1e-14 else 0.0
             if weight > 0:
                 low, high = min(low, index), index + 1
-            for tempo in range(TEMPO_COUNT):
-                ahead[index, tempo] = backward[index, tempo] * weight
-                peak += ahead[index, tempo]
+            store(sources, (index, 0), load(sums, (index, 0)) * weight)
+            peak += total(load(sources, (index, 0)))
         if boundary == 0:
             break
-        event, start = boundary - 1, offsets[boundary - 1]
-        gap, matrix = first[boundary] + low - first[event], transitions[transition_index[event]]
-        shortest = _length_table(table, gap, middle - start, high - low, log_lengths, expected[event])
-        for index in range(middle - start):
-            total = 0.0
-            for tempo in range(TEMPO_COUNT):
-                total += forward[start + index, tempo]
-                mixed[tempo] = backward[index, tempo] = 0
+        event, starts = boundary - 1, middle - offsets[boundary - 1]
+        gap = first[boundary] + low - first[event]
+        shortest = _length_table(table, gap, starts, high - low, log_lengths, expected[event])
+        for index in range(starts):
             skipped = max(index - gap, 0)
-            if total == 0 or skipped >= high - low:
-                continue
-            sources, lengths = ahead[low + skipped :], table[gap + skipped - index - shortest :]
-            for later in range(high - low - skipped):
-                for tempo in range(TEMPO_COUNT):
-                    mixed[tempo] += sources[later, tempo] * lengths[later, tempo]
-            for before in range(TEMPO_COUNT):
-                total, row = 0.0, matrix[before]
-                for tempo in range(TEMPO_COUNT):
-                    total += row[tempo] * mixed[tempo]
-                backward[index, before] = total / peak
+            store(sums, (index, 0), _products(sources, low + skipped, high, table, gap + skipped - index - shortest, 1))
+            store(sums, (index, 0), _changed(sums[index], transitions[1, transition_index[event]]) * (1 / peak))
+
+
+@kernel
+def _products(sources: np.ndarray, start: int, stop: int, table: np.ndarray, row: int, step: int) -> np.ndarray:
+    """The sum of these rows of `sources`, each times a row of the table, from `row` on."""
+    result = load(table, (0, 0)) * 0
+    for index in range(stop - start):
+        result += load(sources, (start + index, 0)) * load(table, (row + step * index, 0))
+    return result
+
+
+@kernel
+def _changed(by_tempo: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    result = load(matrix, (0, 0)) * by_tempo[0]
+    for tempo in range(1, TEMPO_COUNT):
+        result += load(matrix, (tempo, 0)) * by_tempo[tempo]
+    return result
 
 
 @kernel
@@ -164,14 +153,13 @@ def _length_table(
     `expected` has the log length at each tempo, 1 / looseness, the least length and `steady`. Returns the first length.
     """
     shortest, sharpness, least = max(gap - starts + 1, 0), expected[TEMPO_COUNT], expected[TEMPO_COUNT + 1]
-    steady = expected[TEMPO_COUNT + 2] > 0
+    one = load(expected, 0) * 0 + 1
     for index in range(gap + ends - shortest):
-        log_length, scale = log_lengths[shortest + index], TOO_SHORT if shortest + index < least else 1.0
-        for tempo in range(TEMPO_COUNT):
-            deviation = (log_length - expected[tempo]) * sharpness
-            weight = 1 / (1 + deviation * deviation)
-            weight *= weight if steady else 1.0
-            table[index, tempo] = scale * weight * weight
+        deviation = (load(expected, 0) - log_lengths[shortest + index]) * sharpness
+        weight = one / (deviation * deviation + 1)
+        if expected[TEMPO_COUNT + 2] > 0:
+            weight *= weight
+        store(table, (index, 0), weight * weight * (TOO_SHORT if shortest + index < least else 1.0))
     return shortest
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from agogic.search.compiled import kernel
+from agogic.kernels import kernel
 
 
 def best_lines(gains: np.ndarray, slopes: np.ndarray) -> np.ndarray:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from agogic.kernels import kernel
 from agogic.search.band import Band
-from agogic.search.compiled import kernel
 
 NEGLIGIBLE_NATS = 36.0  # A term this much smaller than another is lost in their sum's rounding.
 
@@ -18,15 +18,16 @@ class Posteriors(NamedTuple):
 
 def markov_posteriors(band: Band, costs: np.ndarray) -> Posteriors:
     """The cells' costs must be finite."""
-    forward = _log_forward(*band, costs)
-    backward = _log_forward(*band.mirrored(), costs[::-1].copy())[::-1]
-    logs = forward + backward + costs - forward[-1]
+    forward, backward = -costs, -costs[::-1]
+    _sum_forward(*band, forward)
+    _sum_forward(*band.mirrored(), backward)
+    logs = forward + backward[::-1] + costs - forward[-1]
     return Posteriors(np.exp(logs, where=logs > -NEGLIGIBLE_NATS, out=np.zeros(band.size)), float(forward[-1]))
 
 
 @kernel
-def _log_forward(first: np.ndarray, offsets: np.ndarray, costs: np.ndarray) -> np.ndarray:
-    logs = -costs
+def _sum_forward(first: np.ndarray, offsets: np.ndarray, logs: np.ndarray) -> None:
+    """Each cell's own log weight becomes that of all the paths up to it."""
     for event in range(len(first) - 1):
         before, after = logs[offsets[event] : offsets[event + 1]], logs[offsets[event + 1] : offsets[event + 2]]
         total, start, lag = -np.inf, 0, first[event + 1] - first[event]
@@ -37,4 +38,3 @@ def _log_forward(first: np.ndarray, offsets: np.ndarray, costs: np.ndarray) -> n
                     total += math.log1p(math.exp(-gap))
                 start += 1
             after[end] += total
-    return logs

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from agogic.search.compiled import kernel
+from agogic.kernels import kernel
 
 
 def best_pairs(firsts: np.ndarray, seconds: np.ndarray, gains: np.ndarray) -> np.ndarray:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agogic.search.compiled import kernel
+from agogic.kernels import kernel
 
 ZONE = 16
 LARGEST_TOTAL = np.float32(1e5)  # Beyond this, within one block, leaps no longer start from the very best state.

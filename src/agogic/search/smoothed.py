@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from agogic.kernels import kernel
 from agogic.search.band import Band
-from agogic.search.compiled import kernel
 
 BLOCK_FRAMES = 128  # These share a window of events, so that their costs are one product of matrices.
 UNREACHED = 1e15  # Its square is still finite.

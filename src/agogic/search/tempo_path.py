@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from agogic.kernels import kernel
 from agogic.search.band import Band
-from agogic.search.compiled import kernel
-from agogic.search.convex import Quadratic, relax
+from agogic.search.convex import Quadratic, queue_for, relax
 
 
 class TempoPath(NamedTuple):
@@ -27,14 +27,16 @@ def cheapest_tempo_path(
     """
     tempo_count, first, widths = len(change_costs), band.first, np.diff(band.offsets)
     start_type = np.uint16 if widths.max() <= 1 << 16 else np.uint32
-    totals = np.zeros((tempo_count, 1))
-    trail = []
+    totals: np.ndarray = np.zeros((tempo_count, 1))
+    queue, best, trail = queue_for(band), np.empty(widths.max(), np.int64), []
     for event, own in enumerate(frame_costs):
         earlier = np.empty(totals.shape, np.uint8)
         starts = np.empty((tempo_count, widths[event + 1]), start_type)
-        entering = _change_tempo(totals, costs[band.cells(event)], change_costs, earlier)
-        lag = first[event + 1] - first[event]
-        totals = _cross(entering, own, lag, durations.lengths[event], durations.weights[event], starts)
+        entering, sums = np.empty(totals.shape), np.zeros(own.shape[1] + 1)
+        _change_tempo(totals, costs[band.cells(event)], change_costs, entering, earlier, best)
+        totals, lag = np.empty(starts.shape), first[event + 1] - first[event]
+        prices = own, durations.lengths[event], durations.weights[event]
+        _cross(entering, lag, *prices, totals, starts, sums, best, *queue)
         trail.append((earlier, starts))
     boundaries, tempi = first.copy(), np.empty(len(trail), np.int64)
     tempo, cell = int(totals[:, 0].argmin()), 0
@@ -47,8 +49,14 @@ def cheapest_tempo_path(
 
 
 @kernel
-def _change_tempo(totals: np.ndarray, costs: np.ndarray, change_costs: np.ndarray, earlier: np.ndarray) -> np.ndarray:
-    entering, best = np.empty(totals.shape), np.empty(len(costs), np.int64)
+def _change_tempo(
+    totals: np.ndarray,
+    costs: np.ndarray,
+    change_costs: np.ndarray,
+    entering: np.ndarray,
+    earlier: np.ndarray,
+    best: np.ndarray,
+) -> None:
     for tempo in range(len(totals)):
         row = entering[tempo]
         for cell in range(len(row)):
@@ -62,20 +70,23 @@ def _change_tempo(totals: np.ndarray, costs: np.ndarray, change_costs: np.ndarra
         for cell in range(len(row)):
             row[cell] += costs[cell]
             earlier[tempo, cell] = best[cell]
-    return entering
 
 
 @kernel
 def _cross(
     entering: np.ndarray,
-    frame_costs: np.ndarray,
     lag: int,
+    frame_costs: np.ndarray,
     lengths: np.ndarray,
     weights: np.ndarray,
+    leaving: np.ndarray,
     starts: np.ndarray,
-) -> np.ndarray:
-    leaving, sums = np.empty(starts.shape), np.zeros(frame_costs.shape[1] + 1)
-    best = np.empty(starts.shape[1], np.int32)
+    sums: np.ndarray,
+    best: np.ndarray,
+    queue: np.ndarray,
+    takeovers: np.ndarray,
+) -> None:
+    """Fill `leaving` and `starts`. The last four are room to work in."""
     for tempo in range(len(entering)):
         before, after, total = entering[tempo], leaving[tempo], 0.0
         for frame in range(frame_costs.shape[1]):
@@ -83,8 +94,7 @@ def _cross(
             sums[frame + 1] = total
         for cell in range(len(before)):
             before[cell] -= sums[cell]
-        relax(before, after, best, lag, lengths[tempo], weights[tempo], sums[:0])
+        relax(before, after, best, lag, lengths[tempo], weights[tempo], sums[:0], queue, takeovers)
         for cell in range(len(after)):
             after[cell] += sums[lag + cell]
             starts[tempo, cell] = best[cell]
-    return leaving

@@ -9,7 +9,7 @@ import numpy as np
 from agogic.aligner.route.cues import at_pitches, weighted_cues
 from agogic.aligner.route.frames import AudioFrames, ScoreFrames
 from agogic.audio.spectra import blocks
-from agogic.search.compiled import kernel
+from agogic.kernels import kernel
 
 # "Anything else" is a slot taken at random: in the key or, if that suits the frame better, moved by one of these.
 OTHER_INTERVALS = (-5, -3, -1, 2, 4, 5)

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from agogic.kernels import kernel
 from agogic.papers.joder.mapping import divergences, own_terms
 from agogic.search.band import Band
-from agogic.search.compiled import kernel
 
 BLOCK_EVENTS = 24
 DECAYS_IN_REACH = 2.5  # The furthest neighbour weighs exp(-2.5).
@@ -38,24 +38,38 @@ def integrated_divergences(
         columns = slice(max(first[begin] - reach, 0), stop[end - 1] + reach)
         block = divergences(frames[columns], templates[rows], own[columns])
         if reach:
-            padded = np.zeros((len(block), block.shape[1] + 2 * reach + 2), np.float32)
-            padded[:, reach + 1 : -reach - 1] = block
-            block = _integrate(padded, lengths[:, rows].copy(), begin - top, end - top, reach, decay) * scales[columns]
+            block = _integrated(block, lengths[:, rows].copy(), begin - top, end - top, reach, decay) * scales[columns]
         else:
             block = block[:, None]
         for event in range(begin, end):
             yield block[event - begin, :, first[event] - columns.start : stop[event] - columns.start]
 
 
-@kernel
-def _integrate(padded: np.ndarray, lengths: np.ndarray, begin: int, end: int, reach: int, decay: float) -> np.ndarray:
-    """Events by tempi by frames, for the rows from begin to end. `padded` has reach + 1 zeros at either side."""
-    margin = reach + 1
-    width = padded.shape[1] - 2 * margin
+def _integrated(block: np.ndarray, lengths: np.ndarray, begin: int, end: int, reach: int, decay: float) -> np.ndarray:
+    """Events by tempi by frames, for the rows from begin to end."""
+    width, most_positions = block.shape[1], (end - begin) * (2 * reach + 1) + 2 * reach
+    padded = np.zeros((len(block), width + 2 * reach + 2), np.float32)
+    padded[:, reach + 1 : -reach - 1] = block
     least = np.full((end - begin, len(lengths), width), np.inf, np.float32)
-    most_positions = (end - begin) * (2 * reach + 1) + 2 * reach
-    rows = np.empty(most_positions, np.int64)
-    past, future = np.empty((most_positions, width + 2), np.float32), np.empty((most_positions, width + 2), np.float32)
+    past, future = np.empty((2, most_positions, width + 2), np.float32)
+    _integrate(padded, lengths, begin, reach, decay, least, np.empty(most_positions, np.int64), past, future)
+    return least
+
+
+@kernel
+def _integrate(
+    padded: np.ndarray,
+    lengths: np.ndarray,
+    begin: int,
+    reach: int,
+    decay: float,
+    least: np.ndarray,
+    rows: np.ndarray,
+    past: np.ndarray,
+    future: np.ndarray,
+) -> None:
+    """`padded` has reach + 1 zeros at either side. The last three are room to work in."""
+    margin, end, width = reach + 1, begin + len(least), least.shape[2]
     for tempo in range(len(lengths)):
         # Each position's row, from one reach before the first event to one after the last.
         event, left = begin, 0
@@ -64,7 +78,9 @@ def _integrate(padded: np.ndarray, lengths: np.ndarray, begin: int, end: int, re
                 event -= 1
                 left = lengths[tempo, event]
             rows[position], left = event, max(left - 1, 0)
-        count, own_stop = reach, reach + lengths[tempo, begin:end].sum()
+        count = own_stop = reach
+        for event in range(begin, end):
+            own_stop += lengths[tempo, event]
         event, left = begin - 1, 0
         while count < own_stop + reach:
             if left == 0 and event + 1 < len(padded):
@@ -79,7 +95,6 @@ def _integrate(padded: np.ndarray, lengths: np.ndarray, begin: int, end: int, re
             for frame in range(width):
                 total = before[frame] + after[frame] - here[frame]
                 best[frame] = total if total < best[frame] else best[frame]
-    return least
 
 
 @kernel

@@ -36,7 +36,7 @@ def pitch_frames(
         bank = np.maximum(1 - np.abs(np.arange(WINDOW_SAMPLES // 2 + 1) - centres), 0).astype(np.float32)
     else:
         bank = pitch_bank(SEMIGRAM_PITCHES + tuning_cents / 100, window_samples=WINDOW_SAMPLES, rate_hz=RATE_HZ)
-    frames = folded_spectra(samples, bank, window_samples=WINDOW_SAMPLES, hop_samples=HOP_SAMPLES, power=2)
+    frames = folded_spectra(samples, bank, window_samples=WINDOW_SAMPLES, hop_samples=HOP_SAMPLES, squared=True)
     frames = (frames / (frames.max() or 1)) ** (power / 2)
     level = frames.mean(axis=0)
     frames /= level + (level.mean() or 1)  # So that a loud bass or drum does not decide the match.
