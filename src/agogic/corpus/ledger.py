@@ -8,21 +8,12 @@ from pathlib import Path
 
 from agogic.corpus.destinations import pair_subject, same_files
 from agogic.corpus.job import Job, finished, stopping_when_full
-from agogic.corpus.outcomes import (
-    INDEX,
-    REPORT,
-    SUMMARY,
-    Batch,
-    LaterFormatError,
-    Outcome,
-    index_text,
-    load_batch,
-    summary_text,
-)
+from agogic.corpus.outcomes import INDEX, REPORT, SUMMARY, Batch, Outcome, index_text, load_batch, summary_text
 from agogic.corpus.report import report_html
 from agogic.errors import InputError
 from agogic.export import ENDINGS, ending_of
 from agogic.files.folder import OutputFolder
+from agogic.files.stored import LaterFormatError
 
 ACCOUNTS = {INDEX: index_text, SUMMARY: summary_text, REPORT: report_html}
 SAVE_EVERY_SECONDS = 30

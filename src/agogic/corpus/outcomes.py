@@ -2,7 +2,7 @@
 
 import json
 import math
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -10,7 +10,7 @@ from agogic.errors import InputError
 from agogic.export.tables import spreadsheet_text, write_rows
 from agogic.files.folder import Moved
 from agogic.files.reading import FilePath
-from agogic.files.writing import naming
+from agogic.files.stored import stored_record
 from agogic.result import Result
 from agogic.version import __version__
 
@@ -19,10 +19,6 @@ INDEX, SUMMARY, REPORT = "batch.json", "summary.csv", "report.html"
 
 Status = Literal["failed", "mismatch", "aligned", "pending"]
 STATUSES: tuple[Status, ...] = ("failed", "mismatch", "aligned", "pending")  # In the order of the report.
-
-
-class LaterFormatError(InputError):
-    """The folder is a later release's, and must be left alone."""
 
 
 @dataclass(frozen=True)
@@ -111,21 +107,13 @@ def summary_text(batch: Batch) -> str:
     def cell(value: Any) -> Any:
         return spreadsheet_text(value) if isinstance(value, str) else value
 
-    columns = [name for name in asdict(batch.outcomes[0]) if name != "reused"]
+    columns = [column.name for column in fields(Outcome) if column.name != "reused"]
     rows = ([cell(getattr(outcome, name)) for name in columns] for outcome in batch.outcomes)
     return write_rows(columns, rows)
 
 
 def load_batch(folder: FilePath) -> Batch:
     """A batch as its last run left it, finished or not."""
-    path = Path(folder, INDEX)
-    try:
-        with naming(path, "read"):
-            index = json.loads(path.read_bytes())
-        if index["format"] != FORMAT:
-            raise ValueError(index["format"])
-        if index["version"] > FORMAT_VERSION:
-            raise LaterFormatError(f"{path}: written by a later agogic (format {index['version']}); upgrade to use it")
+    damaged = "not written by `agogic batch`, or damaged"
+    with stored_record(Path(folder, INDEX), FORMAT, FORMAT_VERSION, if_damaged=damaged) as index:
         return Batch(Path(folder), tuple(Outcome(**case) for case in index["cases"]), tuple(index["endings"]))
-    except (KeyError, TypeError, ValueError) as error:
-        raise InputError(f"{path}: not written by `agogic batch`, or damaged") from error

@@ -89,8 +89,7 @@ def write_files(contents: Mapping[Path, Content], *, tidy: bool = True) -> None:
 
 
 def write_text(path: FilePath, text: str) -> None:
-    with atomic_write(path) as file:
-        file.write(encode(text))
+    write_files({Path(path): text})
 
 
 def as_bytes(content: Content) -> bytes:
