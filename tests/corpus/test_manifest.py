@@ -21,6 +21,11 @@ def test_paths_are_relative_to_the_manifest_and_the_audio_names_the_case(tmp_pat
     assert (second.name, second.score) == ("second", elsewhere)
 
 
+@pytest.mark.parametrize("text", ["score,Performance\na.mid,b.mid", "performance,score,audio\nArgerich,a.mid,b.mid"])
+def test_performance_stands_for_audio_where_that_is_absent(tmp_path, text):
+    assert read_manifest(manifest(tmp_path, text))[0].audio == tmp_path / "b.mid"
+
+
 def test_a_manifest_from_a_spreadsheet(tmp_path):
     text = 'My takes;;\n\nAudio;Score;Parts\ntakes\\Fauré.wav;a.mid;"Violin, Cello"\n;;\n'
     (case,) = read_manifest(manifest(tmp_path, text, "cp1252"))

@@ -8,9 +8,10 @@ from pathlib import Path
 
 from agogic.errors import InputError
 from agogic.files.reading import FilePath
-from agogic.files.tables import Row, Table, read_table
+from agogic.files.tables import Row, read_table
 
-PAIR, PERFORMANCE = ("score", "audio"), "performance"
+PAIR = ("score", "audio")
+ALIASES = {"performance": "audio"}  # It suits MIDI files better.
 WORK_COLUMNS = (*PAIR, "case", "truth", "anchors", "parts")
 COLUMNS = (*WORK_COLUMNS, "piece", "slack_ms", "unplayed")  # With those that only measuring reads.
 LONGEST_NAME_BYTES = 200  # Leaves room for an ending within every common file system's 255.
@@ -41,24 +42,10 @@ Collection = FilePath | Iterable[Case | tuple[FilePath, FilePath]]  # A manifest
 
 def read_manifest(path: FilePath, *, required: Sequence[str] = PAIR, columns: Sequence[str] = COLUMNS) -> list[Case]:
     """The cases in the order of their rows. The files that they name are not opened."""
-    table = _manifest_table(path, required, [name for name in columns if name not in required])
+    table = read_table(path, required, columns, aliases=ALIASES)
     if not len(table):
         raise InputError(f"{path}: lists no cases")
     return _with_sound_names([_case(row, [name for name in required if name != "truth"]) for row in table])
-
-
-def _manifest_table(path: FilePath, required: Sequence[str], optional: Sequence[str]) -> Table:
-    """The column `audio` may be called `performance`, which suits MIDI files better."""
-    try:
-        table = read_table(path, required, [*optional, PERFORMANCE])
-    except InputError as error:
-        try:
-            table = read_table(path, [PERFORMANCE if name == "audio" else name for name in required], optional)
-        except InputError as other:
-            raise error if "no column called" in str(other) else other from None
-    if (place := table.columns.pop(PERFORMANCE, None)) is not None:
-        table.columns.setdefault("audio", place)
-    return table
 
 
 def cases_of(

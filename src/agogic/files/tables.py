@@ -4,7 +4,7 @@ import csv
 import io
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -101,19 +101,22 @@ class Row:
         return self.number(column)
 
 
-def read_table(path: FilePath, required: Sequence[str], optional: Sequence[str] = ()) -> Table:
+def read_table(
+    path: FilePath, required: Sequence[str], optional: Sequence[str] = (), *, aliases: Mapping[str, str] | None = None
+) -> Table:
     """Read the rows under the first line that names every required column, in any letter case.
 
-    Other columns, empty rows, a closing row of totals and anything above the header are left out.
+    Other columns, empty rows, a closing row of totals and anything above the header are left out. An alias stands for
+    its column if the file lacks that.
     """
     data = read_bytes(path, limits.TABLE_BYTES)
     if data.startswith(SPREADSHEET_SIGNATURES):
         raise InputError(f"{path}: a spreadsheet's own format; save it as CSV")
     text = decode_text(data, path)
-    separator, header_line = _find_header(text, required, path)
+    separator, header_line = _find_header(text, required, aliases or {}, path)
     rows = ((line, cells) for line, cells in _rows(text, separator, path) if line >= header_line)
     header_cells = next(rows)[1]
-    header = [_column_name(cell) for cell in header_cells]
+    header = _column_names(header_cells, aliases or {})
     columns = {name: header.index(name) for name in (*required, *optional) if name in header}
     if twice := [name for name in columns if header.count(name) > 1]:
         raise InputError(f"{path}, line {header_line}: two columns are called {twice[0]}")
@@ -134,13 +137,13 @@ def _is_total(cells: list[str]) -> bool:
     return bool(_TOTAL.fullmatch(label)) and all(map(_NUMBER.fullmatch, sums))
 
 
-def _find_header(text: str, required: Sequence[str], path: FilePath) -> tuple[str, int]:
+def _find_header(text: str, required: Sequence[str], aliases: Mapping[str, str], path: FilePath) -> tuple[str, int]:
     """The separator, and the header's line."""
     missing = list(required)
     lines = list(islice(io.StringIO(text, newline=None), HEADER_SEARCH_ROWS))
     for line, content in enumerate(lines, 1):
         for separator in sorted(SEPARATORS, key=content.count, reverse=True):
-            names = {_column_name(cell.strip().strip('"')) for cell in content.split(separator)}
+            names = set(_column_names((cell.strip().strip('"') for cell in content.split(separator)), aliases))
             if names.issuperset(required):
                 return separator, line
             missing = min(missing, [name for name in required if name not in names], key=len)
@@ -163,5 +166,6 @@ def _rows(text: str, separator: str, path: FilePath) -> Iterator[tuple[int, list
         raise InputError(f"{path}, line {line}: not valid CSV ({error})") from error
 
 
-def _column_name(cell: str) -> str:
-    return re.sub(r"[\s_-]+", "_", cell.casefold())
+def _column_names(cells: Iterable[str], aliases: Mapping[str, str]) -> list[str]:
+    names = [re.sub(r"[\s_-]+", "_", cell.casefold()) for cell in cells]
+    return [aliases[name] if name in aliases and aliases[name] not in names else name for name in names]
