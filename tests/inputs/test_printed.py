@@ -12,12 +12,18 @@ from printed_pages import HEIGHT, music, printed
 from score_files import written
 
 from agogic import InputError
-from agogic.score.printed import reading, scan, systems
-from agogic.score.printed.pages import chosen_pages, page_picture
-from agogic.score.printed.symbols import Kind
+from agogic.score.printed import network, reading, scan, systems
+from agogic.score.printed.pages import chosen_pages, open_pages
+from agogic.score.printed.staves import MARGIN_SPACES
+from agogic.score.printed.symbols import Kind, likely
 from agogic.score.read import read_score
 
 REPEAT = {2: 'left="rptstart"', 7: 'right="rptend"'}
+
+
+def page_picture(path, page, *, width_pixels):
+    with open_pages(path) as pages:
+        return pages.picture(page, width_pixels)
 
 
 @pytest.fixture(scope="module")
@@ -78,6 +84,20 @@ def test_a_clarinet_is_known_by_its_key_signature(tmp_path):
     true = printed(tmp_path, music(6, 2, clefs="GGF", fifths=(1, -1, -1)))
     true.score.notes["pitch"] -= 2 * (true.score.notes["part"] == 0).astype(np.int16)
     assert share_right(read_score(true.path), true.score) > 0.93
+
+
+def test_a_bracket_that_passes_for_a_notehead_hides_no_key_signature(tmp_path, monkeypatch):
+    def with_bracket(strip):
+        symbols = network.find_symbols(strip)
+        bracket = likely(symbols, Kind.HEAD, least=0.9)[:1]
+        bracket["x"] = MARGIN_SPACES
+        return np.concatenate([bracket, symbols])
+
+    monkeypatch.setattr(systems, "find_symbols", with_bracket)
+    true = printed(tmp_path, music(6, 1, clefs="GF", fifths=(4, 4)))
+    score = read_score(true.path)
+    assert score.measures == true.score.measures
+    assert share_right(score, true.score) > 0.93
 
 
 def test_a_poor_photograph_of_a_bent_page(tmp_path, piano, first_page):

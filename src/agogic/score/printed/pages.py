@@ -22,12 +22,6 @@ DRAWN_PIXELS = 40_000_000
 _PDFIUM = RLock()  # The library may be entered by one thread at a time, even for different files.
 
 
-def page_picture(path: FilePath, page: int, *, width_pixels: int) -> Image.Image:
-    """One whole page, counted from 1, in shades of grey. A `Box` is in fractions of this picture."""
-    with open_pages(path) as pages:
-        return pages.picture(page, width_pixels)
-
-
 class Pages(ABC):
     """Page numbers count from 1."""
 
@@ -38,7 +32,7 @@ class Pages(ABC):
         """Width and height, in points or in pixels."""
 
     def picture(self, page: int, width_pixels: int) -> Image.Image:
-        """Narrower than was asked, if it would otherwise be huge."""
+        """In shades of grey, and narrower than was asked if it would be huge. A `Box` is in fractions of this."""
         width, height = self.size(page)
         scale = min(width_pixels / width, (DRAWN_PIXELS / (width * height)) ** 0.5, 30_000 / height)
         return self._drawn(page, (max(round(width * scale), 1), max(round(height * scale), 1)))

@@ -33,9 +33,8 @@ class Reading:
     """A score, and what on the pages it came from."""
 
     score: Score
-    bars: list[PrintedBar]  # One for each measure, as are the signs and the keys.
+    bars: list[PrintedBar]  # One for each measure, as are the signs.
     signs: list[Signs]
-    keys: list[list[Key]]
     notes: list[PrintedNote]
 
 
@@ -62,7 +61,7 @@ def read_printed(path: FilePath, pages: Any = None) -> Reading:
         raise InputError(f"{path}: the print is too faint or too coarse to read; scan it again, in shades of grey")
     remarks = Remarks({"page{s} without staves passed over": sum(not each for each in found.values())})
     unread = [f"too faint or too coarse to read: page {', '.join(map(str, illegible))}"] * bool(illegible)
-    return reading_of(systems, str(path), (*remarks.phrases(), *unread))
+    return _reading_of(systems, str(path), (*remarks.phrases(), *unread))
 
 
 def _doubt(systems: list[System]) -> float:
@@ -73,7 +72,7 @@ def _doubt(systems: list[System]) -> float:
     )
 
 
-def reading_of(systems: list[System], name: str, remarks: tuple[str, ...]) -> Reading:
+def _reading_of(systems: list[System], name: str, remarks: tuple[str, ...]) -> Reading:
     bars = find_bars(systems)
     if not bars:
         raise InputError(f"{name}: no notes were found on its staves")
@@ -101,7 +100,7 @@ def reading_of(systems: list[System], name: str, remarks: tuple[str, ...]) -> Re
         boxes=tuple(bar.system.box(bar.left, bar.right) for bar in bars),
         remarks=("read from print: only bars are given, and their numbers are counted", *remarks),
     )
-    return Reading(score, bars, signs, keys, notes)
+    return Reading(score, bars, signs, notes)
 
 
 def _note_table(notes: list[PrintedNote], bars: list[PrintedBar], staff_count: int) -> np.ndarray:

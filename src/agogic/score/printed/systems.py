@@ -11,7 +11,7 @@ from PIL import Image, ImageFilter
 from agogic.score.model import Box
 from agogic.score.printed.network import find_symbols
 from agogic.score.printed.scan import Scan
-from agogic.score.printed.staves import Staff, find_staves, ink_at, overlap
+from agogic.score.printed.staves import MARGIN_SPACES, Staff, find_staves, ink_at, overlap
 from agogic.score.printed.symbols import CLEFS, SINGLE, Kind, likely
 
 SAME_BARLINE_SPACES = 1.0
@@ -92,10 +92,18 @@ def _lines(scan: Scan) -> list[Line]:
     if (excess := np.median([staff.line_pixels(np.asarray(ink)) for staff in staves[:4]]) - BOLDEST_LINE_PIXELS) > 0:
         ink = Image.blend(ink, ink.filter(ImageFilter.MinFilter(3)), min(excess / 1.5, 0.85))  # The ink has spread.
     for staff in staves:
-        symbols = find_symbols(staff.strip(ink))
+        symbols = _without_heads_before_clef(find_symbols(staff.strip(ink)))
         symbols["x"] = staff.x_of(symbols["x"])
         lines.append(Line(staff, symbols))
     return [line for line in lines if line.has_clef or len(likely(line.symbols, Kind.HEAD, Kind.REST)) > 2]
+
+
+def _without_heads_before_clef(symbols: np.ndarray) -> np.ndarray:
+    """A thick bracket may pass for a chord, and the key signature would then seem to stand among the notes."""
+    clefs = likely(symbols, *CLEFS)["x"]
+    opening = clefs[clefs < MARGIN_SPACES + HEADING_SPACES][:1]
+    sounding = (symbols["kind"] == Kind.HEAD) | (symbols["kind"] == Kind.REST)
+    return symbols[~(sounding & (symbols["x"] < opening.max(initial=0)))]
 
 
 def _grouped(lines: list[Line], ink: np.ndarray) -> list[list[Line]]:
