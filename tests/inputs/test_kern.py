@@ -62,6 +62,10 @@ def test_a_note_held_over_a_barline_does_not_lengthen_its_bar(tmp_path):
     assert sounds(score) == [(0, 4, 60), (0, 12, 64), (4, 4, 62), (8, 4, 64), (12, 4, 65), (12, 4, 67)]
 
 
+def test_a_trill_that_ends_in_a_turn_keeps_its_pitch(tmp_path):
+    assert sounds(read(tmp_path, spines("**kern", "*M2/4", "4cTR", "4Rc"))) == [(0, 1, 60), (1, 1, -1)]
+
+
 def test_one_wrong_length_moves_no_later_bar(tmp_path):
     score = read(tmp_path, spines("**kern,**kern", "*M4/4", "=1", "2.c,2e", "2d,2f", "=2", "1c,1e"))
     assert score.notes["quarter"].tolist() == [0, 0, 2, 2, 4, 4]

@@ -72,7 +72,7 @@ def _length_quarters(text: str) -> float:
 
 def _tone(text: str, place: int, length_quarters: float) -> Tone | None:
     pitch, alter = UNPITCHED, 0
-    if "R" not in text:
+    if "R" not in text or not ORNAMENTS.isdisjoint(text):  # After an ornament, R is its closing turn.
         if not (letters := _PITCH.search(text)):
             return None
         octave = 3 + len(letters[0]) if letters[1].islower() else 4 - len(letters[0])
