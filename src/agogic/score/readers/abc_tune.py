@@ -7,10 +7,11 @@ from fractions import Fraction
 from agogic import limits
 from agogic.score.readers.abc_text import FIELD, unescaped, without_comment
 from agogic.score.readers.abc_voice import Event, Head, Voice
-from agogic.score.readers.draft import GUESSED_LENGTHS, UNREADABLE_SIGNS, checked
+from agogic.score.readers.draft import GUESSED_LENGTHS, UNREADABLE_SIGNS
 from agogic.score.readers.harmony import parse_chord
 from agogic.score.readers.heads import Remarks
 from agogic.score.readers.musicxml_values import add
+from agogic.score.readers.values import checked
 
 _PITCH = r"(\^\^|\^|__|_|=|)([A-Ga-g])([,']*)"
 _LENGTH = r"\d*(?:/+\d*)?"

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from agogic.score.readers.abc_text import unescaped
-from agogic.score.readers.draft import meter_of
 from agogic.score.readers.musicxml_values import add, add_shape
 from agogic.score.readers.pitch import SHARPS_IN_ORDER, key_alters
+from agogic.score.readers.values import meter_of
 
 DIVISIONS = 20_160  # Of a quarter. Whole for short notes in tuplets of 3, 5, 7 and 9.
 ACCIDENTALS = {"__": -2, "_": -1, "=": 0, "^": 1, "^^": 2}

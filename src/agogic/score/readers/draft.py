@@ -167,28 +167,6 @@ class Draft:
         return tuple(sorted(tempi.items()))
 
 
-def checked(value: float, low: float, high: float, what: str) -> float:
-    if not low <= value <= high:
-        raise ValueError(f"{what} {value:g} is out of range")
-    return value
-
-
-def meter_of(pairs: list[tuple[str, str]]) -> tuple[int, int]:
-    """One time signature from the upper and lower numbers of a compound one, such as 3+2/8 or 2/4 + 3/8."""
-    fractions = [
-        (sum(map(float, upper.split("+"))), int(checked(int(lower), 1, 1024, "beat unit"))) for upper, lower in pairs
-    ]
-    unit = max(lower for _, lower in fractions)
-    beats = checked(sum(upper * unit / lower for upper, lower in fractions), 0, 10_000, "number of beats")
-    return (round(beats), unit) if beats % 1 == 0 else (round(2 * beats), 2 * unit)
-
-
-def beat_quarters(meter: tuple[int, int]) -> float:
-    """The beat that is felt, which is dotted in 6/8, 9/8 and the like."""
-    beats, unit = meter
-    return 4 / unit * (3 if beats > 3 and not beats % 3 and unit > 4 else 1)
-
-
 def _slashes(heads: np.ndarray, indices: np.ndarray, ids: list[str]) -> tuple[Slash, ...]:
     """One for each stroke of each part, however many noteheads show it."""
     slashes: dict[tuple[float, int], Slash] = {}

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from agogic.errors import InputError
 from agogic.score.form import check_unfolded, form_of, with_order
 from agogic.score.model import Part, Score
-from agogic.score.readers.draft import ALTERNATIVE_NOTES, UNREADABLE_SIGNS, Draft, checked, meter_of
+from agogic.score.readers.draft import ALTERNATIVE_NOTES, UNREADABLE_SIGNS, Draft
 from agogic.score.readers.mei_controls import Controls, read_tempo
 from agogic.score.readers.mei_heads import OnStaff, add_heads
 from agogic.score.readers.mei_staff import XML_ID, Context, Staff, key_accidentals, key_fifths
 from agogic.score.readers.mei_tablature import courses_of
 from agogic.score.readers.mei_text import choose_readings, fill_copies, keep_movement, text_of
 from agogic.score.readers.pitch import key_alters, sounding_key, steps_of
+from agogic.score.readers.values import checked, meter_of
 from agogic.score.signs import ending_numbers
 
 NAMESPACE = "http://www.music-encoding.org/ns/mei"

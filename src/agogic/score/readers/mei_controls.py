@@ -9,7 +9,7 @@ from agogic.score.readers.chart import WrittenChord
 from agogic.score.readers.draft import Draft
 from agogic.score.readers.mei_staff import DURATIONS, XML_ID, Notehead, Staff, reference, stamped
 from agogic.score.readers.mei_text import text_of
-from agogic.score.readers.musicxml_values import hint
+from agogic.score.readers.values import hint
 
 OCTAVE_SHIFTS = {"8": 1, "15": 2, "22": 3}
 REPEAT_MARKS = {"daCapo": "D.C.", "dalSegno": "D.S.", "fine": "Fine"}

@@ -4,7 +4,7 @@ import xml.etree.ElementTree as ET
 from typing import Any, NamedTuple
 
 from agogic.score.model import SNARE_DRUM, UNPITCHED, Syllable
-from agogic.score.readers.draft import UNREADABLE_NOTES, Draft, checked
+from agogic.score.readers.draft import UNREADABLE_NOTES, Draft
 from agogic.score.readers.heads import (
     BEAT_SLASH,
     DIAMOND,
@@ -18,8 +18,8 @@ from agogic.score.readers.heads import (
 from agogic.score.readers.mei_controls import Controls
 from agogic.score.readers.mei_staff import XML_ID, Notehead, Staff
 from agogic.score.readers.mei_text import text_of
-from agogic.score.readers.musicxml_values import hint
 from agogic.score.readers.pitch import SEMITONES, sounding
+from agogic.score.readers.values import checked, hint
 
 SHAPE_NOTES = {"isotriangle", "rtriangle", "semicircle", "piewedge"}
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from agogic.score.readers.bars import ROUNDING_QUARTERS, Bar
-from agogic.score.readers.draft import GUESSED_LENGTHS, checked
+from agogic.score.readers.draft import GUESSED_LENGTHS
 from agogic.score.readers.heads import FIRST_OF_TREMOLO, ONE_NOTE_TREMOLO, SECOND_OF_TREMOLO, Remarks
-from agogic.score.readers.musicxml_values import hint
 from agogic.score.readers.pitch import key_alters
 from agogic.score.readers.tremolos import FASTEST_QUARTERS, stroke_quarters
+from agogic.score.readers.values import checked, hint
 
 XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
 DURATIONS = {"maxima": 32.0, "long": 16.0, "breve": 8.0} | {str(2**power): 4 / 2**power for power in range(13)}

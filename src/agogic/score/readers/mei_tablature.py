@@ -3,8 +3,8 @@
 import xml.etree.ElementTree as ET
 
 from agogic.score.readers.mei_staff import ALTERS
-from agogic.score.readers.musicxml_values import hint
 from agogic.score.readers.pitch import sounding
+from agogic.score.readers.values import hint
 
 TUNINGS = {  # From the first course down.
     "guitar.standard": (64, 59, 55, 50, 45, 40),

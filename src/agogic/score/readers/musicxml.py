@@ -6,14 +6,7 @@ from functools import cached_property
 from agogic.errors import InputError
 from agogic.score.model import SNARE_DRUM, UNPITCHED, Part
 from agogic.score.readers.chart import WrittenChord
-from agogic.score.readers.draft import (
-    ALTERNATIVE_NOTES,
-    GUESSED_LENGTHS,
-    OTHER_LABELS,
-    UNREADABLE_NOTES,
-    Draft,
-    beat_quarters,
-)
+from agogic.score.readers.draft import ALTERNATIVE_NOTES, GUESSED_LENGTHS, OTHER_LABELS, UNREADABLE_NOTES, Draft
 from agogic.score.readers.heads import (
     BEAT_SLASH,
     DIAMOND,
@@ -30,7 +23,8 @@ from agogic.score.readers.musicxml_repeats import RepeatSigns
 from agogic.score.readers.musicxml_signs import read_barline, read_direction, read_sound
 from agogic.score.readers.musicxml_slashes import SlashStyle, beat_slash, beats_under, forward
 from agogic.score.readers.musicxml_staves import ByStaff, Staves
-from agogic.score.readers.musicxml_values import add, hint, number_in, shape_quarters, signed_hint
+from agogic.score.readers.musicxml_values import add, shape_quarters
+from agogic.score.readers.values import beat_quarters, hint, number_in, signed_hint
 
 LONGEST_QUARTERS = 100_000
 SHAPE_NOTES = {"do", "re", "fa", "la", "ti", "triangle"}

@@ -5,7 +5,8 @@ import statistics
 import xml.etree.ElementTree as ET
 from collections import defaultdict
 
-from agogic.score.readers.musicxml_values import add, hint
+from agogic.score.readers.musicxml_values import add
+from agogic.score.readers.values import hint
 
 MOST_STAVES = 16  # That are declared for a file.
 MIDDLE_C_OCTAVE = 4

@@ -13,8 +13,8 @@ from agogic.score.readers.harmony import (
     parse_chord,
     without,
 )
-from agogic.score.readers.musicxml_values import hint, signed_hint
 from agogic.score.readers.pitch import SEMITONES
+from agogic.score.readers.values import hint, signed_hint
 
 
 def read_harmony(element: ET.Element) -> Harmony | None:

@@ -13,8 +13,9 @@ from agogic.score.readers.heads import (
     SOUNDING_PITCH,
     TOUCHING_PITCH,
 )
-from agogic.score.readers.musicxml_values import hint, shape_quarters
+from agogic.score.readers.musicxml_values import shape_quarters
 from agogic.score.readers.tremolos import FASTEST_QUARTERS, stroke_quarters
+from agogic.score.readers.values import hint
 from agogic.score.signs import ending_numbers
 
 FORTE_VELOCITY = 90  # What MusicXML's dynamics are a percentage of.

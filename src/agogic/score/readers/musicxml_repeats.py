@@ -4,8 +4,9 @@ import xml.etree.ElementTree as ET
 from dataclasses import dataclass
 
 from agogic.score.readers.bars import ROUNDING_QUARTERS
-from agogic.score.readers.draft import Draft, beat_quarters, checked
-from agogic.score.readers.musicxml_values import hint, shape_quarters
+from agogic.score.readers.draft import Draft
+from agogic.score.readers.musicxml_values import shape_quarters
+from agogic.score.readers.values import beat_quarters, checked, hint
 
 MOST_BEATS = 1_000  # In one measure.
 

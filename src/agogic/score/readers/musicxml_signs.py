@@ -3,7 +3,8 @@
 import xml.etree.ElementTree as ET
 
 from agogic.score.readers.draft import Draft
-from agogic.score.readers.musicxml_values import hint, shape_quarters
+from agogic.score.readers.musicxml_values import shape_quarters
+from agogic.score.readers.values import hint
 from agogic.score.signs import Signs, ending_numbers
 
 

@@ -3,9 +3,9 @@
 import xml.etree.ElementTree as ET
 from typing import Generic, TypeVar
 
-from agogic.score.readers.draft import UNREADABLE_SIGNS, Draft, meter_of
-from agogic.score.readers.musicxml_values import hint, number_in
+from agogic.score.readers.draft import UNREADABLE_SIGNS, Draft
 from agogic.score.readers.pitch import sounding, sounding_key, steps_of
+from agogic.score.readers.values import hint, meter_of, number_in
 
 Setting = TypeVar("Setting")
 

@@ -1,31 +1,10 @@
-"""The numbers in MusicXML's elements, and making elements."""
+"""MusicXML's note values, and making elements."""
 
-import re
 import xml.etree.ElementTree as ET
-
-from agogic.score.readers.draft import checked
 
 NOTE_TYPES = ("long", "breve", "whole", "half", "quarter", "eighth", "16th", "32nd", "64th", "128th", "256th")
 TYPE_QUARTERS = {name: 16 / 2**place for place, name in enumerate(NOTE_TYPES)}
 SHAPES = {length * (2 - 0.5**dots): (name, dots) for name, length in TYPE_QUARTERS.items() for dots in range(3)}
-
-
-def number_in(text: str | None, low: float, high: float, what: str) -> float:
-    try:
-        value = float(text or "")
-    except ValueError:
-        raise ValueError(f"{what} {(text or '')[:20]!r} is not a number") from None
-    return checked(value, low, high, what)
-
-
-def hint(text: str | None, default: float = 0.0) -> float:
-    """The first number in a value that the notes do not depend on."""
-    found = re.search(r"\d{1,9}(\.\d+)?", text or "")
-    return float(found[0]) if found else default
-
-
-def signed_hint(text: str | None) -> float:
-    return -hint(text) if (text or "").lstrip().startswith("-") else hint(text)
 
 
 def shape_quarters(parent: ET.Element, type_tag: str, dot_tag: str) -> float:
