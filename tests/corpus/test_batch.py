@@ -205,6 +205,13 @@ def test_refused_before_any_work(manifest, out, case, options, message):
     assert not out.exists()
 
 
+def test_a_model_need_not_suit_the_bars_on_which_the_workers_rehearse(tmp_path, out):
+    pair = tmp_path / "low.abc", write_collection(tmp_path, "a").with_name("a.wav")
+    pair[0].write_text("X:1\nL:1/4\nK:C\n" + "C,,D,,E,,F,,|" * 4)
+    agogic.train([pair], tmp_path / "low.npz", method="clscore", jobs=1)
+    assert statuses(agogic.batch([pair], out, model=tmp_path / "low.npz", jobs=1)) == ["aligned"]
+
+
 def test_a_case_name_stays_text(tmp_path, out):
     write_case(tmp_path, "=1+1&x", 16, seed=0)
     agogic.batch([(tmp_path / "=1+1&x.mid", tmp_path / "=1+1&x.wav")], out, **QUICK)

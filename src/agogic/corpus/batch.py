@@ -17,7 +17,7 @@ from agogic.corpus.manifest import Case, Collection, cases_of, files_of
 from agogic.corpus.outcomes import Batch, Outcome, load_batch
 from agogic.corpus.slots import WorkerDiedError, Workers, run_all
 from agogic.corpus.workers import check_choice, open_workers
-from agogic.errors import AgogicError
+from agogic.errors import AgogicError, InputError
 from agogic.files.folder import OutputFolder
 from agogic.files.reading import FilePath
 from agogic.inputs.options import AlignOptions, checked_options
@@ -109,7 +109,11 @@ def _rehearse(options: dict[str, Any]) -> None:
     from agogic.demo import write_inputs
 
     with tempfile.TemporaryDirectory() as folder:
-        align(*write_inputs(Path(folder)), measures="1-4", end=6.0, force=True, **options)
+        try:
+            align(*write_inputs(folder), measures="1-4", end=6.0, force=True, **options)
+        except InputError as error:
+            if folder not in str(error):  # Else the fault lies with these bars: a model may know none of their pitches.
+                raise
 
 
 def _start_up() -> None:
