@@ -77,7 +77,8 @@ def _facts(score: "Score") -> Iterator[tuple[str, str]]:
     pickup = ", opening with a pickup" if chosen[0].first_beat > 1 else ""
     yield "Measures", f"{len(chosen):,}, numbered {chosen[0].number} to {chosen[-1].number}{pickup}"
     meters = groupby(chosen, lambda measure: f"{measure.beats}/{measure.beat_unit}")
-    yield "Meter", _listing([f"{meter} from measure {next(run).number}" for meter, run in meters])
+    changes = [f"{meter} from measure {next(run).number}" for meter, run in meters]
+    yield "Meter", _listing(changes) if len(changes) > 1 else changes[0].partition(" ")[0]
     start, end = score.barline_quarters[[span.start, span.stop]]
     tempi = [tempo for at, tempo in score.tempi if at <= start][-1:]
     tempi += [tempo for at, tempo in score.tempi if start < at < end]
@@ -91,8 +92,7 @@ def _facts(score: "Score") -> Iterator[tuple[str, str]]:
     yield "Notes", f"{len(score.notes):,} written, {len(timeline.note_index):,} played in that form"
     if score.chords:
         names = list(dict.fromkeys(chord.text for chord in score.chords))
-        more = f", and {len(names) - MOST_ITEMS:,} more" if len(names) > MOST_ITEMS else ""
-        yield "Chords", f"{_counted(len(score.chords), 'symbol')}: {', '.join(names[:MOST_ITEMS])}{more}"
+        yield "Chords", f"{_counted(len(score.chords), 'symbol')}: {_listing(names)}"
     seconds = float(timeline.nominal_seconds(timeline.passage_quarters[-1:])[0])
     if not score.is_printed:
         yield "Length", f"{end - start:g} quarters written, {clock(seconds)} played at that tempo"
@@ -129,5 +129,5 @@ def _choices(score: "Score") -> Iterator[str]:
 
 
 def _listing(items: list[str]) -> str:
-    more = f", and {len(items) - MOST_ITEMS:,} more changes" if len(items) > MOST_ITEMS else ""
-    return ", ".join(items[:MOST_ITEMS]) + more if len(items) > 1 else items[0].partition(" ")[0]
+    more = f", and {len(items) - MOST_ITEMS:,} more" if len(items) > MOST_ITEMS else ""
+    return ", ".join(items[:MOST_ITEMS]) + more

@@ -20,13 +20,13 @@ PHRASE_QUARTERS = 24
 LEAD_SECONDS, TAIL_SECONDS = 0.8, 1.2
 
 
-class Performance(NamedTuple):
+class Playing(NamedTuple):
     timeline: Timeline
     onset_seconds: np.ndarray  # The true time of each note of the timeline.
     samples: np.ndarray
 
 
-def perform() -> Performance:
+def perform() -> Playing:
     score = read_score(SCORE_PATH)
     timeline = unfold(score, passages_of(score, MEASURE_ORDER))
     random = np.random.default_rng(1725)
@@ -43,7 +43,7 @@ def perform() -> Performance:
     velocities = 58 + 16 * melody + 22 * swell + random.normal(0, 3, len(onsets))
     sample_count = round((seconds[-1] + TAIL_SECONDS) * RATE_HZ)
     samples = synthesize(onsets, ends, timeline.pitches, velocities, rate_hz=RATE_HZ, sample_count=sample_count)
-    return Performance(timeline, onsets, samples * gain(samples))
+    return Playing(timeline, onsets, samples * gain(samples))
 
 
 def input_content(path: Path) -> bytes:
