@@ -9,7 +9,7 @@ Kind = tuple[str, int, bool]  # NumPy's code for the type, the dimensions (0 for
 
 def flattened(arguments: Iterable[np.ndarray | float]) -> tuple[tuple[Kind, ...], str, list[float]]:
     """Their kinds, and the format and the values for `struct.pack`."""
-    kinds, layout, fields = [], "", list[float]()
+    kinds, layout, fields = list[Kind](), "", list[float]()
     for argument in arguments:
         if isinstance(argument, np.ndarray) and argument.ndim:
             kinds.append((argument.dtype.char, argument.ndim, argument.flags.c_contiguous))
