@@ -61,10 +61,8 @@ def cells(name: str, column: np.ndarray) -> list[str]:
             return texts
         safe = {text: spreadsheet_text(text) for text in set(texts)}
         return [safe[text] for text in texts]
-    values, places = np.unique(column, return_inverse=True)
-    formatted = np.array(
-        list(map(_formatter(name), (values + 0).tolist())), dtype=object
-    )  # Adding makes -0.0 plain 0.0.
+    values, places = np.unique(column + 0, return_inverse=True)  # Adding takes the sign off -0.0.
+    formatted = np.array(list(map(_formatter(name), values.tolist())), dtype=object)
     formatted[values == BLANKS[name] if name in BLANKS else np.isnan(values)] = ""
     return formatted[places].tolist()
 
