@@ -18,6 +18,7 @@ from agogic.export.video.picture import HEIGHT, WIDTH, Picture
 from agogic.export.video.raster import Rasteriser
 from agogic.export.video.rows import Drawn, Row
 from agogic.export.video.stage import SCROLL_SECONDS, Stage
+from agogic.files.writing import as_bytes
 from agogic.score.model import Box, Syllable
 from agogic.score.timeline import Passage
 from agogic.view.sheet import Bar
@@ -89,7 +90,7 @@ def test_stereo_and_the_chosen_stretch_are_kept(tmp_path):
     timing = timing_of(scale_score(1), lead_seconds=0.1, quarter_seconds=0.2)
     samples = np.ones(3000, np.float32)
     alignment = alignment_of(timing, samples=samples, start_seconds=1.0, audio_path=tmp_path / "take.mp3")
-    (tmp_path / "a.mp4").write_bytes(content(alignment, "a.mp4"))
+    (tmp_path / "a.mp4").write_bytes(as_bytes(content(alignment, "a.mp4")))
     sound = sound_of(tmp_path / "a.mp4")
     assert np.argmax(np.abs(sound) > 0.25, axis=1) / 48_000 == pytest.approx([0.5, 1.0], abs=0.002)
     assert sound.shape[1] / 48_000 == pytest.approx(1.5, abs=0.03)

@@ -11,7 +11,8 @@ from score_files import musicxml, written
 from takes import control, midi_take
 
 import agogic
-from agogic.audio.synthesizer import gain, wav_file
+from agogic.audio.synthesizer import gain
+from agogic.audio.wav import wav_bytes
 from agogic.cli import main
 from agogic.errors import InputError, MismatchError
 from agogic.score.read import read_score
@@ -173,7 +174,7 @@ def test_another_piece_is_refused(score, tmp_path):
 )
 def test_files_in_the_wrong_roles(score, tmp_path, first, second, line):
     take = play(read_score(score), range(8))
-    (tmp_path / "take.wav").write_bytes(wav_file([take.samples], [[gain(take.samples)]], rate_hz=RATE_HZ))
+    (tmp_path / "take.wav").write_bytes(wav_bytes(take.samples * gain(take.samples), RATE_HZ))
     midi_take(tmp_path, take.seconds, take.pitches)
     midi_take(tmp_path, take.quarters / 2, take.pitches, name="grid.mid")
     midi_take(tmp_path, [], [], name="empty.mid")

@@ -1,6 +1,6 @@
 """Sound moved to other times keeps its pitch, its channels and its attacks."""
 
-import io
+from io import BytesIO
 
 import numpy as np
 import pytest
@@ -8,14 +8,16 @@ import soundfile
 from performing import RATE_HZ, errors_seconds, joined, measures, noise, piece, play
 
 import agogic
-from agogic.audio.channels import Channels, read_channels
-from agogic.audio.stretching import stretched_wav
+from agogic.audio.media import SoundTrack
+from agogic.audio.spool import Spool, spool_channels
+from agogic.audio.stretching import write_stretched
+from agogic.files.writing import as_bytes
 from agogic.score.read import read_score
 
 
 def stretched(samples, rate_hz, runs, seconds):
-    data = stretched_wav(Channels(np.atleast_2d(samples).astype(np.float32), rate_hz), runs, seconds)
-    return soundfile.read(io.BytesIO(data), always_2d=True)[0].T
+    data = as_bytes(lambda path: write_stretched(path, Spool([samples], rate_hz), runs, seconds))
+    return soundfile.read(BytesIO(data), always_2d=True)[0].T
 
 
 def attack_seconds(samples, rate_hz):
@@ -56,14 +58,14 @@ def test_a_held_tone_keeps_its_pitch_level_and_place_among_the_channels(channel_
     assert np.abs(np.fft.rfft(result[0])).argmax() / 5 == pytest.approx(440, abs=1)
 
 
-@pytest.mark.parametrize(("subtype", "kept"), [("PCM_16", "PCM_16"), ("PCM_24", "PCM_24")])
-def test_an_unmoved_stretch_of_a_file_is_the_same_sound(tmp_path, subtype, kept):
+@pytest.mark.parametrize("subtype", ["PCM_16", "PCM_24"])
+def test_an_unmoved_stretch_of_a_file_is_the_same_sound(tmp_path, subtype):
     samples = np.random.default_rng(0).uniform(-0.5, 0.5, (96_000, 2))
     soundfile.write(tmp_path / "a.flac", samples, 48_000, subtype)
     times = np.array([0.6, 1.0, 1.5])
-    data = stretched_wav(read_channels(tmp_path / "a.flac", None, 0.5, 1.8), [(times, times)], 2)
-    assert soundfile.info(io.BytesIO(data)).subtype == kept
-    result = soundfile.read(io.BytesIO(data))[0]
+    write_stretched(tmp_path / "a.wav", spool_channels(SoundTrack(tmp_path / "a.flac"), 0.5, 1.8), [(times, times)], 2)
+    assert soundfile.info(tmp_path / "a.wav").subtype == subtype
+    result = soundfile.read(tmp_path / "a.wav")[0]
     assert result[29_000:70_000] == pytest.approx(samples[29_000:70_000], abs=1e-4)
     assert not result[:27_000].any() and not result[73_000:].any()
 

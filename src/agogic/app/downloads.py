@@ -9,6 +9,7 @@ from agogic.api import Alignment
 from agogic.app.pieces import Outline
 from agogic.export.comparison import long_table
 from agogic.export.tables import table_text
+from agogic.files.writing import Content
 from agogic.view import performances
 from agogic.view.figure import figure_bytes
 from agogic.view.page import page_html
@@ -79,7 +80,7 @@ def downloads_for(outline: Outline) -> list[Download]:
     return [download for download in DOWNLOADS if has[download.needs]]
 
 
-def content(download: Download, result: Alignment, every_result: list[Alignment], path: Path) -> str | bytes:
+def content(download: Download, result: Alignment, every_result: list[Alignment], path: Path) -> Content:
     """`path` is where the file is taken to lie."""
     if not download.of_all_takes:
         return export.content(result, path, by=download.by, sound=download.sound)

@@ -62,8 +62,7 @@ def sound_of(piece: Piece, result: Alignment) -> tuple[Path, Path]:
     stem = piece.folder / CACHE / result.inputs.files["audio"].sha256[:32]
     paths = stem.with_suffix(".m4a"), stem.with_suffix(".peaks")
     if not all(path.exists() for path in paths):
-        contents = sound.packed(result.inputs.recording(sound.RATE_HZ).samples, sound.AAC, sound.BIT_RATES[0])
-        write_files(dict(zip(paths, contents, strict=True)))
+        write_files(dict(zip(paths, sound.pack(result.inputs), strict=True)))
     return paths
 
 

@@ -1,17 +1,13 @@
 """Sound as it was recorded: every channel, at its own rate and level."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from agogic.audio.media import SoundTrack
 from agogic.audio.packets import PacketReader
-from agogic.audio.wav import pcm_file
-from agogic.errors import InputError
 from agogic.files.reading import FilePath
 
-WAV_BYTES = 2**32 - 100
 DEEP_CODECS = ("pcm_s24", "pcm_s32", "pcm_f")
 LOSSLESS_CODECS = ("flac", "alac", "wavpack", "ape")
 
@@ -60,14 +56,3 @@ def as_floats(samples: np.ndarray) -> np.ndarray:
         floats /= 2 ** (8 * min(samples.itemsize, 4) - 1)
         floats -= samples.dtype.kind == "u"
     return floats
-
-
-def wav_of(blocks: Iterable[np.ndarray], sample_count: int, like: Channels) -> bytes:
-    """A WAV file with that sound's rate, channels and depth. It is turned down only if it would clip."""
-    if sample_count * len(like.samples) * like.sample_bytes > WAV_BYTES:
-        raise InputError("the sound would pass a WAV file's limit of 4 GB; choose a stretch with --start and --end")
-    most = 2 ** (8 * like.sample_bytes - 1) - 1
-    scale = most / max(like.samples.max(), -like.samples.min(), 1)
-    numbers = (np.rint(block.T * scale).clip(-most, most).astype("<i4", order="C") for block in blocks)
-    packed = (block.view(np.uint8).reshape(-1, 4)[:, : like.sample_bytes].tobytes() for block in numbers)
-    return pcm_file(packed, channel_count=len(like.samples), sample_bytes=like.sample_bytes, rate_hz=like.rate_hz)

@@ -8,12 +8,15 @@ its attack, is where it should be.
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from pathlib import Path
 from typing import NamedTuple
 
 import av
 import numpy as np
 
-from agogic.audio.channels import Channels, wav_of
+from agogic.audio import wav
+from agogic.audio.spool import Spool
+from agogic.errors import InputError
 from agogic.threads import in_parallel
 
 LEAD_SECONDS, FADE_SECONDS = 0.02, 0.01  # A slice starts so long before its moment, and fades in for so long.
@@ -36,14 +39,21 @@ class _Slice(NamedTuple):
     target_stop: int
 
 
-def stretched_wav(sound: Channels, runs: Sequence[tuple[np.ndarray, np.ndarray]], seconds: float) -> bytes:
+def write_stretched(path: Path, sound: Spool, runs: Sequence[tuple[np.ndarray, np.ndarray]], seconds: float) -> None:
     """Each run has rising times in the sound's file, and the times to move them to, all later than the run before's.
 
-    Elsewhere the result is silent. It lasts `seconds`.
+    Elsewhere the WAV file is silent. It lasts `seconds`, has the sound's rate, channels and depth, and is turned down
+    only if it would clip.
     """
     count = max(round(seconds * sound.rate_hz), 1)
+    if count * sound.channel_count * sound.sample_bytes > wav.LARGEST_BYTES:
+        raise InputError("the sound would pass a WAV file's limit of 4 GB; choose a stretch with --start and --end")
     slices = [one for times, targets in runs for one in _slices(times - sound.start_seconds, targets, sound.rate_hz)]
-    return wav_of(_joined(sound, slices, count), count, sound)
+    blocks = (block / max(sound.peak, 1) for block in _joined(sound, slices, count))
+    with path.open("wb") as file:
+        wav.write_wav(
+            file, blocks, channel_count=sound.channel_count, rate_hz=sound.rate_hz, sample_bytes=sound.sample_bytes
+        )
 
 
 def _slices(times: np.ndarray, targets: np.ndarray, rate_hz: int) -> Iterator[_Slice]:
@@ -56,10 +66,10 @@ def _slices(times: np.ndarray, targets: np.ndarray, rate_hz: int) -> Iterator[_S
     return (one for one in map(_Slice, sources, sources[1:], places, places[1:]) if one.target_stop > one.target_first)
 
 
-def _joined(sound: Channels, slices: list[_Slice], count: int) -> Iterator[np.ndarray]:
+def _joined(sound: Spool, slices: list[_Slice], count: int) -> Iterator[np.ndarray]:
     """Blocks that add up to `count` samples."""
     fade, slack = round(FADE_SECONDS * sound.rate_hz), round(SLACK_SECONDS * sound.rate_hz)
-    position, overhang = 0, np.zeros((len(sound.samples), fade), np.float32)
+    position, overhang = 0, np.zeros((sound.channel_count, fade), np.float32)
 
     def silence_until(stop: int) -> Iterator[np.ndarray]:
         nonlocal position, overhang
@@ -83,14 +93,11 @@ def _joined(sound: Channels, slices: list[_Slice], count: int) -> Iterator[np.nd
     yield from silence_until(count)
 
 
-def _stretched(sound: Channels, one: _Slice) -> np.ndarray:
+def _stretched(sound: Spool, one: _Slice) -> np.ndarray:
     """With the slack before it, and the slack and a fade after it."""
     fade, slack, padding = (round(s * sound.rate_hz) for s in (FADE_SECONDS, SLACK_SECONDS, PADDING_SECONDS))
     length, wanted = max(one.stop - one.first, 0), one.target_stop - one.target_first + fade + 2 * slack
-    source = np.zeros((len(sound.samples), length + fade + 2 * slack), np.float32)
-    first = one.first - slack
-    inside = sound.samples[:, max(first, 0) : max(first + source.shape[1], 0)]
-    source[:, max(-first, 0) :][:, : inside.shape[1]] = inside
+    source = sound.read(one.first - slack, length + fade + 2 * slack)
     attack = round((LEAD_SECONDS + ATTACK_SECONDS) * sound.rate_hz)
     result = np.zeros((len(source), wanted), np.float32)
     if abs(wanted - source.shape[1]) <= slack or min(wanted, source.shape[1]) < attack + 2 * fade:

@@ -1,13 +1,13 @@
 """A result as the files that other tools open. A name's ending picks the format, whose module is imported on use."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from agogic.errors import InputError
 from agogic.files.reading import FilePath
-from agogic.files.writing import check_output, write_files
+from agogic.files.writing import Content, check_output, write_files
 
 if TYPE_CHECKING:
     from agogic.inputs.sources import SourcedResult
@@ -53,31 +53,22 @@ def check_outputs(paths: Sequence[FilePath], inputs: Iterable[FilePath | None] =
         ending_of(path)
 
 
-def save(
+def save(result: "SourcedResult", paths: Sequence[FilePath], **choices: Any) -> None:
+    """Write every file or, if one cannot be made, none. The choices are those of `content`."""
+    check_outputs(paths, result.inputs.paths)
+    write_files({Path(path): content(result, path, **choices) for path in paths})
+
+
+def content(
     result: "SourcedResult",
-    paths: Sequence[FilePath],
+    path: FilePath,
     *,
     by: str | None = None,
     sound: str = "clicks",
     tempo: float | None = None,
     progress: "Progress | None" = None,
-) -> None:
-    """Write every file or, if one cannot be made, none."""
-    check_outputs(paths, result.inputs.paths)
-    contents: dict[Path, str | bytes | Callable[[Path], None]] = {}
-    for path in paths:
-        if ending_of(path) == ".mp4":  # It goes straight to the disk, however long it is.
-            from agogic.export.video import write_video
-
-            contents[Path(path)] = partial(write_video, result, progress=progress)
-        else:
-            contents[Path(path)] = content(result, path, by=by, sound=sound, tempo=tempo)
-    write_files(contents)
-
-
-def content(
-    result: "SourcedResult", path: FilePath, *, by: str | None = None, sound: str = "clicks", tempo: float | None = None
-) -> str | bytes:
+) -> Content:
+    """Sound and video come as a function, which writes them straight to the disk however long they are."""
     if format_of(path).needs != "bars":
         result.require_notes(path)
     match ending_of(path):
@@ -135,17 +126,17 @@ def content(
 
             return soundslice_text(result, by)
         case ".mp4":
-            from agogic.export.video import video_bytes
+            from agogic.export.video import write_video
 
-            return video_bytes(result)
+            return partial(write_video, result, progress=progress)
         case ".lrc":
             from agogic.export.lyrics import lrc_text
 
             return lrc_text(result, result.inputs.score(), word_times=by == "note")
         case ".wav":
-            from agogic.export.sound import wav_bytes
+            from agogic.export.sound import write_sound
 
-            return wav_bytes(result, result.inputs, by, sound, tempo)
+            return partial(write_sound, result, by=by, sound=sound, tempo=tempo)
         case ".html":
             from agogic.view.page import page_html
 

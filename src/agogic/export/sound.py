@@ -1,13 +1,21 @@
 """An alignment as sound: clicks, with or without the recording, or the synthesized score beside it."""
 
+from collections.abc import Iterator
+from pathlib import Path
+
 import numpy as np
 
-from agogic.audio.synthesizer import PEAK, gain, synthesize, wav_file
+from agogic.audio.spool import BLOCK_SAMPLES, Spool, block_spans
+from agogic.audio.synthesizer import PEAK, RELEASE_SECONDS, RING_SECONDS, synthesize
+from agogic.audio.wav import write_wav
 from agogic.errors import InputError
+from agogic.export.stretched import write_on_grid
 from agogic.export.tables import rows_to_write
 from agogic.inputs.options import SOUNDS
-from agogic.inputs.sources import Inputs
+from agogic.inputs.sound import mono_sound
+from agogic.inputs.sources import SourcedResult
 from agogic.result.model import Result
+from agogic.result.written import PLAIN_VELOCITY
 from agogic.score.model import UNPITCHED, Score
 
 RATE_HZ = 22_050  # The longest recording, in stereo, still fits a WAV file's 4 GB.
@@ -15,62 +23,73 @@ CLICK_SECONDS = 0.04
 CLICK_HZ, DOWNBEAT_HZ = 1500, 2250
 CLICK_PEAK = 0.35
 CHORD_C, BASS_C = 60, 48  # Chords are voiced in the octaves above these.
+SYNTHESIS_SAMPLES = 16 * BLOCK_SAMPLES  # Each pitch's tone is computed anew for so many.
 
 
-def wav_bytes(result: Result, inputs: Inputs, by: str | None, sound: str, tempo: float | None = None) -> bytes:
+def write_sound(result: SourcedResult, path: Path, *, by: str | None, sound: str, tempo: float | None) -> None:
     if sound not in SOUNDS:
         raise InputError(f"{sound}: no such sound; choose from {', '.join(SOUNDS)}")
     if sound in ("score", "stretched"):
         result.require_notes(f"--sound {sound}")
-    by = by or ("measure" if result.is_printed else "beat")
     if sound == "stretched":
-        from agogic.export.stretched import on_grid_wav
+        write_on_grid(result, path, tempo)
+        return
+    with path.open("wb") as file:
+        write_wav(file, _mix(result, by, sound), channel_count=2 if sound == "score" else 1, rate_hz=RATE_HZ)
 
-        return on_grid_wav(result, inputs, tempo)
+
+def _mix(result: SourcedResult, by: str | None, sound: str) -> Iterator[np.ndarray]:
     if sound == "click-only":
-        clicks = _clicks(result, by, max(round((result.end_seconds - result.start_seconds) * RATE_HZ), 1))
-        return wav_file([clicks], [[gain(clicks)]], rate_hz=RATE_HZ)
-    samples = inputs.recording(RATE_HZ).samples
+        count = max(round((result.end_seconds - result.start_seconds) * RATE_HZ), 1)
+        return (PEAK * block for block in _clicks(result, by, count))
+    recording = mono_sound(result.inputs, RATE_HZ)
     if sound == "score":
-        score = _score(result, inputs, len(samples))
-        return wav_file([samples, score], [[gain(samples), 0], [0, gain(score)]], rate_hz=RATE_HZ)
-    clicks = _clicks(result, by, len(samples))
-    return wav_file([samples, clicks], [[gain(samples, PEAK - CLICK_PEAK), CLICK_PEAK]], rate_hz=RATE_HZ)
+        score = Spool(_score(result, recording.sample_count), RATE_HZ)
+        return map(np.vstack, zip(recording.blocks(PEAK), score.blocks(PEAK), strict=True))
+    pairs = zip(recording.blocks(PEAK - CLICK_PEAK), _clicks(result, by, recording.sample_count), strict=True)
+    return (block + CLICK_PEAK * clicks for block, clicks in pairs)
 
 
-def _clicks(result: Result, by: str, sample_count: int) -> np.ndarray:
-    table, mix = rows_to_write(result, by), np.zeros(sample_count, np.float32)
+def _clicks(result: Result, by: str | None, sample_count: int) -> Iterator[np.ndarray]:
+    by = by or ("measure" if result.is_printed else "beat")
+    table = rows_to_write(result, by)
     if by == "note":
         # One click for a chord, at its first note.
         table = table[np.unique(result.note_played_quarters, return_index=True)[1]]
     elif by == "beat" and (table["seconds"][:1] <= result.start_seconds).any():
         # The recording starts inside the opening rests, whose beats are squeezed in and have no tempo.
         table = table[np.argmax(table["tempo"] > 0) :]
-    seconds = np.arange(round(CLICK_SECONDS * RATE_HZ)) / RATE_HZ
+    seconds = np.arange(length := round(CLICK_SECONDS * RATE_HZ)) / RATE_HZ
     clicks = np.sin(2 * np.pi * np.outer([CLICK_HZ, DOWNBEAT_HZ], seconds)) * np.exp(-150 * seconds)
-    starts = np.round((table["seconds"] - result.start_seconds) * RATE_HZ).clip(0, len(mix)).astype(int)
-    for start, downbeat in zip(starts, (table["beat"] == 1).astype(int), strict=True):
-        mix[start : start + len(seconds)] += clicks[downbeat, : len(mix) - start]
-    return mix
+    starts = np.round((table["seconds"] - result.start_seconds) * RATE_HZ).clip(0).astype(int)
+    downbeats = (table["beat"] == 1).astype(int)
+    for first, count in block_spans(sample_count):
+        mix = np.zeros(length + count + length, np.float32)  # With room for the clicks that cross its edges.
+        near = (starts > first - length) & (starts < first + count)
+        for start, downbeat in zip(starts[near] - first + length, downbeats[near], strict=True):
+            mix[start : start + length] += clicks[downbeat]
+        yield mix[None, length:-length]
 
 
-def _score(result: Result, inputs: Inputs, sample_count: int) -> np.ndarray:
+def _score(result: SourcedResult, sample_count: int) -> Iterator[np.ndarray]:
     """In the recording's own key and tuning."""
     notes = result.notes
     sounds = np.c_[
         notes["seconds"], notes["end_seconds"], np.where(notes["pitch"] == UNPITCHED, np.nan, notes["pitch"])
     ]
     if len(result.chords) and len(result.beats_without_notes()):
-        sounds = np.r_[sounds, _strums(result, inputs.score())]
-    starts, ends, pitches = sounds.T
-    return synthesize(
-        starts - result.start_seconds,
-        ends - result.start_seconds,
-        pitches + result.transposition_semitones + result.tuning_cents / 100,
-        np.full(len(sounds), 80),
-        rate_hz=RATE_HZ,
-        sample_count=sample_count,
-    )
+        sounds = np.r_[sounds, _strums(result, result.inputs.score())]
+    times = sounds[:, :2].T - result.start_seconds
+    pitches = sounds[:, 2] + result.transposition_semitones + result.tuning_cents / 100
+    lead = round((RING_SECONDS + RELEASE_SECONDS) * RATE_HZ)  # Notes that start so long before a block reach into it.
+    for first, count in block_spans(sample_count, SYNTHESIS_SAMPLES):
+        starts, ends = times - (first - lead) / RATE_HZ
+        near = (starts >= 0) & (starts < (lead + count) / RATE_HZ)
+        velocities = np.full(near.sum(), PLAIN_VELOCITY)
+        samples = synthesize(
+            starts[near], ends[near], pitches[near], velocities, rate_hz=RATE_HZ, sample_count=lead + count
+        )
+        yield samples[lead:]
 
 
 def _strums(result: Result, score: Score) -> np.ndarray:

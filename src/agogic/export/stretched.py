@@ -1,11 +1,13 @@
 """The recording on the score's own grid, for a sequencer that plays the score at its written tempi."""
 
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 
-from agogic.audio.stretching import stretched_wav
-from agogic.inputs.sources import Inputs
+from agogic.audio.stretching import write_stretched
+from agogic.inputs.sound import recorded_sound
+from agogic.inputs.sources import SourcedResult
 from agogic.result.model import Result
 from agogic.result.visits import NEAR_QUARTERS
 from agogic.score.model import Score
@@ -13,14 +15,14 @@ from agogic.score.model import Score
 RING_SECONDS = 5.0  # Of what follows the last onset of a run, so much is kept as it is.
 
 
-def on_grid_wav(result: Result, inputs: Inputs, tempo: float | None) -> bytes:
+def write_on_grid(result: SourcedResult, path: Path, tempo: float | None) -> None:
     """`tempo`, in quarters a minute, replaces the written ones."""
     visits, time_map = result.visits, result.time_map
     onsets = np.unique(result.note_played_quarters)
     if len(result.chords):
         beats = result.beats_without_notes()
         onsets = np.union1d(onsets, visits.played_quarters(beats["quarter"], beats["pass"]).round(6))
-    times, targets = time_map.start_seconds(onsets), _grid_seconds(result, inputs.score(), onsets, tempo)
+    times, targets = time_map.start_seconds(onsets), _grid_seconds(result, result.inputs.score(), onsets, tempo)
     breaks = np.unique(onsets.searchsorted(visits.break_quarters - NEAR_QUARTERS))
     edges = [0, *breaks[(breaks > 0) & (breaks < len(onsets))].tolist(), len(onsets)]
     times, targets, runs = np.r_[times, result.end_seconds], np.r_[targets, np.inf], []
@@ -29,7 +31,8 @@ def on_grid_wav(result: Result, inputs: Inputs, tempo: float | None) -> bytes:
         runs.append(
             (np.r_[times[first:stop], times[stop - 1] + ring], np.r_[targets[first:stop], targets[stop - 1] + ring])
         )
-    return stretched_wav(inputs.channels(result.start_seconds, result.end_seconds), runs, runs[-1][1][-1])
+    sound = recorded_sound(result.inputs, result.start_seconds, result.end_seconds)
+    write_stretched(path, sound, runs, runs[-1][1][-1])
 
 
 def _grid_seconds(result: Result, score: Score, played_quarters: np.ndarray, tempo: float | None) -> np.ndarray:

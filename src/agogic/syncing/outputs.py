@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ from agogic.export.comparison import with_column
 from agogic.export.tables import table_text
 from agogic.files.folder import OutputFolder
 from agogic.files.reading import FilePath
-from agogic.files.writing import check_output, write_files
+from agogic.files.writing import Content, check_output, write_files
 from agogic.syncing.endings import ONE_EACH, check_outputs
 from agogic.syncing.marks import Mark, audacity_text, carried, read_marks, sonic_visualiser_text
 from agogic.syncing.model import Pair, Pairs
@@ -33,8 +34,8 @@ def save(synced: Pairs, paths: Sequence[FilePath], labels: FilePath | None) -> t
     inputs = [path for source in synced.sources for path in source.inputs.paths]
     check_outputs(paths, inputs, labels)
     marks = [] if labels is None else read_marks(labels, synced.reference)
-    named: dict[Path, str | bytes] = {}
-    chosen: dict[Path, tuple[str | bytes, Pair]] = {}  # agogic names these, so it must not write over a user's file.
+    named: dict[Path, Content] = {}
+    chosen: dict[Path, tuple[Content, Pair]] = {}  # agogic names these, so it must not write over a user's file.
     for path in map(Path, paths):
         if (ending := ending_of(path)) not in ONE_EACH:
             named[path] = _content_of_all(synced, ending, marks)
@@ -73,14 +74,19 @@ def _file_names(synced: Pairs) -> list[str]:
     return names if are_apart else [f"{number}-{name}" for number, name in enumerate(names, 1)]
 
 
-def _content_of_one(pair: Pair, ending: str, marks: list[Mark]) -> str | bytes:
+def _content_of_one(pair: Pair, ending: str, marks: list[Mark]) -> Content:
     if ending != ".wav":
         return (audacity_text if ending == ".txt" else sonic_visualiser_text)(carried(marks, pair)[0])
-    from agogic.audio.stretching import stretched_wav
+    return partial(_write_stretched, pair)
 
-    sound = pair.other.inputs.channels(pair.other.start_seconds, pair.other.end_seconds)
+
+def _write_stretched(pair: Pair, path: Path) -> None:
+    from agogic.audio.stretching import write_stretched
+    from agogic.inputs.sound import recorded_sound
+
+    sound = recorded_sound(pair.other.inputs, pair.other.start_seconds, pair.other.end_seconds)
     runs = [(piece["seconds"], piece["reference_seconds"]) for piece in pair.pieces]
-    return stretched_wav(sound, runs, pair.reference.end_seconds)
+    write_stretched(path, sound, runs, pair.reference.end_seconds)
 
 
 def _content_of_all(synced: Pairs, ending: str, marks: list[Mark]) -> str | bytes:

@@ -13,7 +13,6 @@ from agogic.syncing.model import Pair, Pairs, Source
 from agogic.syncing.summary import pitch_text
 from agogic.syncing.tempo import relative_tempo
 from agogic.syncing.time_map import KNOT
-from agogic.threads import in_parallel
 from agogic.view import sound
 from agogic.view.bundle import as_text, asset, document, embedded_sounds, packed_data
 
@@ -25,10 +24,7 @@ SECTION_SECONDS = 5  # Without the user's marks, the page steps and loops by so 
 
 def page_html(synced: Pairs, marks: Sequence[Mark]) -> str:
     reference, sources = synced.reference, synced.sources
-    bit_rate = sound.bit_rate(sum(source.performance.seconds for source in sources))
-    sounds = in_parallel(
-        lambda source: sound.packed(source.inputs.recording(sound.RATE_HZ).samples, sound.AAC, bit_rate), sources
-    )
+    sounds = sound.pack_all([one.inputs for one in sources], sum(one.performance.seconds for one in sources))
     itself = [np.array([(seconds, seconds, 1) for seconds in (reference.start_seconds, reference.end_seconds)], KNOT)]
     maps = [{"summary": "the reference", "runs": _runs(itself, reference, reference), "tempo": [], "doubtful": []}]
     maps += [_map_data(pair, marks) for pair in synced.pairs]

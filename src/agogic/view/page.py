@@ -1,11 +1,11 @@
 """The page: one HTML file that holds the score, the sound and the alignments, and needs nothing else."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from html import escape
 from string import Template
 from typing import Any, NamedTuple, TypedDict
 
+from agogic.inputs.background import in_background
 from agogic.inputs.sources import SourcedResult
 from agogic.result.written import measure_numbers
 from agogic.score.model import Score
@@ -51,11 +51,9 @@ def page_html(results: SourcedResult | Sequence[SourcedResult], *, codec: sound.
     results = performances.of_one_score(results)
     scores = scores_of(results)
     noteheads = noteheads_of(results[0], scores)
-    with ThreadPoolExecutor(1) as pool:  # The engraver has a process of its own, and works while this one encodes.
-        drawing = pool.submit(drawn_score, results, scores, noteheads)
-        bit_rate = sound.bit_rate(sum(result.end_seconds - result.start_seconds for result in results))
-        sounds = [sound.packed(result.inputs.recording(sound.RATE_HZ).samples, codec, bit_rate) for result in results]
-        drawn = drawing.result()
+    drawing = in_background(drawn_score, results, scores, noteheads)  # The engraver has a process of its own.
+    seconds = sum(result.end_seconds - result.start_seconds for result in results)
+    sounds, drawn = sound.pack_all([result.inputs for result in results], seconds, codec), drawing.result()
     takes = [
         take_data(result, name, noteheads, peaks, has_ties=drawn["has_ties"])
         for result, name, (_, peaks) in zip(results, performances.names(results), sounds, strict=True)

@@ -1,6 +1,7 @@
 """Plots on Matplotlib axes. Each function draws on `ax`, or on new axes of pyplot's, and returns the axes."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from matplotlib.ticker import FixedLocator, FuncFormatter
 
 from agogic.audio.spectra import folded_spectra, pitch_bank
 from agogic.errors import InputError
+from agogic.inputs.sound import mono_sound
 from agogic.inputs.sources import SourcedResult
 from agogic.score.model import UNPITCHED
 from agogic.view import performances
@@ -104,8 +106,8 @@ def plot_spectrogram(
     if not end - start >= 0.1:
         aligned = f"{result.start_seconds:g} to {result.end_seconds:g} s"
         raise InputError(f"{performances.names([result])[0]}: start and end must pick a stretch within {aligned}")
-    first, stop = (round((seconds - result.start_seconds) * RATE_HZ) for seconds in (start, end))
-    samples = result.inputs.recording(RATE_HZ).samples[first:stop]
+    sound = mono_sound(replace(result.inputs, start=start, end=end), RATE_HZ)
+    (samples,) = sound.read(0, sound.sample_count)
     notes = result.notes[(result.notes["end_seconds"] > start) & (result.notes["seconds"] < end)]
     notes = notes[notes["pitch"] != UNPITCHED]
     sounding = notes["pitch"] + result.transposition_semitones

@@ -38,12 +38,6 @@ def write_video(result: SourcedResult, path: Path, progress: Progress | None = N
         write_mp4(path, seconds, picture_at, sound_frames(result))
 
 
-def video_bytes(result: SourcedResult) -> bytes:
-    with TemporaryDirectory() as folder:
-        write_video(result, path := Path(folder, "video.mp4"))
-        return path.read_bytes()
-
-
 def _film(result: SourcedResult, folder: Path) -> Callable[[float], Picture]:
     """The picture at each time. Only what has changed since the last is drawn again."""
     title = performances.title(result)

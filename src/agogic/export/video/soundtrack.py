@@ -5,8 +5,10 @@ from collections.abc import Iterator
 import av
 import numpy as np
 
-from agogic.audio.media import Block, SoundTrack
+from agogic.audio.media import SoundTrack
 from agogic.audio.packets import PacketReader
+from agogic.audio.spool import block_spans, gapless
+from agogic.inputs.sound import mono_sound
 from agogic.inputs.sources import SourcedResult
 
 MIXDOWN_RATE_HZ = 32_000
@@ -17,30 +19,21 @@ FRAME_SAMPLES = 8192
 def sound_frames(result: SourcedResult) -> Iterator[av.AudioFrame]:
     """The stretch that was aligned, on the clock that it was aligned by."""
     blocks, rate_hz = _blocks(result)
-    first, stop = (round(seconds * rate_hz) for seconds in (result.start_seconds, result.end_seconds))
-    position = first
-    for seconds, channels in blocks:
-        start = round(seconds * rate_hz)
-        start = position if abs(start - position) <= 1 else start  # Rounding.
-        samples = np.array(channels) if len(channels) in LAYOUTS else np.mean(channels, axis=0, keepdims=True)
-        while position < min(start + samples.shape[1], stop):
-            if position < start:  # Sound was lost here.
-                part = np.zeros((len(samples), min(start - position, FRAME_SAMPLES)), np.float32)
-            else:
-                part = samples[:, position - start :][:, :FRAME_SAMPLES]
-            part = part[:, : stop - position].clip(-1, 1)
+    position = 0
+    for block in blocks:
+        samples = block if len(block) in LAYOUTS else block.mean(axis=0, keepdims=True)
+        for first, count in block_spans(samples.shape[1], FRAME_SAMPLES):
+            part = samples[:, first : first + count].clip(-1, 1)
             frame = av.AudioFrame.from_ndarray(part, format="fltp", layout=LAYOUTS[len(part)])
-            frame.sample_rate, frame.pts = rate_hz, position - first
-            position += frame.samples
+            frame.sample_rate, frame.pts = rate_hz, position
+            position += count
             yield frame
-        if position >= stop:
-            return
 
 
-def _blocks(result: SourcedResult) -> tuple[Iterator[Block], int]:
-    inputs = result.inputs
-    if (path := inputs.sound_file()) is not None:
-        track = SoundTrack(path, inputs.track)
-        return PacketReader(track).blocks(), track.rate_hz
-    samples = inputs.recording(MIXDOWN_RATE_HZ).samples
-    return iter([(result.start_seconds, [samples / max(samples.max(), -samples.min(), 1)])]), MIXDOWN_RATE_HZ
+def _blocks(result: SourcedResult) -> tuple[Iterator[np.ndarray], int]:
+    if path := result.inputs.sound_file():
+        track = SoundTrack(path, result.inputs.track)
+        blocks = gapless(PacketReader(track).blocks(), track.rate_hz, result.start_seconds, result.end_seconds)
+        return blocks, track.rate_hz
+    sound = mono_sound(result.inputs, MIXDOWN_RATE_HZ)
+    return sound.blocks(min(sound.peak, 1)), MIXDOWN_RATE_HZ
