@@ -68,7 +68,7 @@ def test_saving_again_loses_nothing(tmp_path):
         ("seconds,pitch\n", "not an alignment's JSON"),
         ("[" * 100_000, "not an alignment's JSON"),
         ('[{"tstamp": 0}]', "not an alignment"),
-        ('{"format": "agogic alignment", "format_version": 4, "agogic_version": "9.0"}', r"later agogic \(9.0\)"),
+        ('{"format": "agogic alignment", "format_version": 4, "agogic_version": "9.0"}', r"later agogic \(format 4\)"),
         ('{"format": "agogic alignment", "format_version": 1}', "damaged: it has no 'options'"),
     ],
     ids=["csv", "deep", "timemap", "later", "cut"],

@@ -12,6 +12,7 @@ from threading import RLock
 from typing import IO, Any, Literal, Self
 
 from agogic.errors import InputError
+from agogic.files.stored import stored_record
 from agogic.files.writing import atomic_write, naming, write_files
 from agogic.score.model import Score
 from agogic.text import one_line
@@ -124,21 +125,13 @@ class Piece:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        path = folder / RECORD
-        try:
-            with naming(path, "read"):
-                record = json.loads(path.read_bytes())
-            if record["format"] != FORMAT:
-                raise ValueError(record["format"])
-            if record["version"] > FORMAT_VERSION:
-                raise InputError(f"{path}: written by a later agogic; upgrade to open it")
+        damaged = "damaged, so this piece cannot be opened"
+        with stored_record(folder / RECORD, FORMAT, FORMAT_VERSION, if_damaged=damaged) as record:
             outline, choice = Outline(**record["outline"]), Choice(**record["choice"])
             takes = [Take(**take) for take in record["takes"]]
             if any(Path(name).name != name for name in (record["score"], *(take.file for take in takes))):
                 raise ValueError("it names a file outside its folder")
             return cls(folder, record["score"], record["number"], record["pages"], outline, choice, takes)
-        except (KeyError, TypeError, ValueError) as error:
-            raise InputError(f"{path}: damaged, so this piece cannot be opened") from error
 
 
 def load_pieces(folder: Path) -> tuple[list[Piece], list[str]]:

@@ -12,6 +12,7 @@ from agogic.export.migrations import migrated
 from agogic.export.records import records, written_measures
 from agogic.files.checksums import InputFile
 from agogic.files.reading import FilePath, read_bytes
+from agogic.files.stored import check_version
 from agogic.inputs.sources import SELECTION, Inputs
 from agogic.result.model import (
     BLANKS,
@@ -103,8 +104,7 @@ def read_json(path: FilePath) -> tuple[Result, Inputs]:
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise NotAnAlignmentError(f"{path}: this JSON is not an alignment; `agogic align -o NAME.json` writes one")
     try:
-        if document["format_version"] > FORMAT_VERSION:
-            raise InputError(f"{path}: written by a later agogic ({document['agogic_version']}); upgrade to open it")
+        check_version(path, document["format_version"], FORMAT_VERSION)
         with np.errstate(all="raise"):
             result, inputs = _parse(migrated(document), Path(os.path.realpath(path)))
             _check(result)
