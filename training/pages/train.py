@@ -11,7 +11,7 @@ from model import Network
 from sheet import UNSAID
 from staves import engrave
 from torch.nn import functional
-from tqdm import tqdm, trange
+from tqdm import trange
 
 from agogic.score.printed.network import WEIGHTS
 from agogic.score.printed.symbols import CELL_PIXELS, ROW_COUNT, SPACE_PIXELS, TOP_STEP, TRAIT_SLICES, Kind
@@ -25,8 +25,8 @@ EXACT_KINDS = [Kind.HEAD, Kind.F_CLEF, Kind.C_CLEF]
 Example = tuple[np.ndarray, np.ndarray]
 
 
-def examples(seeds: range) -> list[Example]:
-    return [aged(engrave(Random(seed))) for seed in tqdm(seeds, "engraving", mininterval=5)]
+def examples(count: int) -> list[Example]:
+    return [aged(engrave(Random(seed))) for seed in trange(count, desc="engraving", mininterval=5)]
 
 
 def batch(strips: list[Example], random: np.random.Generator) -> tuple[torch.Tensor, np.ndarray]:
@@ -74,16 +74,16 @@ def loss_of(network: Network, crops: torch.Tensor, labels: np.ndarray) -> tuple[
     return finding / len(crops), telling / len(crops)
 
 
-def fit(network: Network, strips: list[Example], steps: range, total_steps: int) -> None:
+def fit(network: Network, strips: list[Example], steps: int) -> None:
     matrices = [value for name, value in network.named_parameters() if name.endswith("matrix")]
     others = [value for name, value in network.named_parameters() if not name.endswith("matrix")]
     optimisers = [
         torch.optim.Muon(matrices, weight_decay=0.05, adjust_lr_fn="match_rms_adamw"),
         torch.optim.AdamW(others, betas=(0.9, 0.99), weight_decay=0, fused=True),
     ]
-    random, losses = np.random.default_rng(steps.start), np.zeros(2)
-    for step in (bar := trange(steps.start, steps.stop, desc="fitting", mininterval=20)):
-        pace = min((step - steps.start + 1) / WARMING_STEPS, 1, (1 - step / total_steps) / COOLING_SHARE)
+    random, losses = np.random.default_rng(0), np.zeros(2)
+    for step in (bar := trange(steps, desc="fitting", mininterval=20)):
+        pace = min((step + 1) / WARMING_STEPS, 1, (1 - step / steps) / COOLING_SHARE)
         finding, telling = loss_of(network, *batch(strips, random))
         network.zero_grad()
         (finding + 0.6 * telling).backward()
@@ -101,7 +101,7 @@ def main() -> None:
     arguments = parser.parse_args()
     torch.manual_seed(0)
     network, steps = Network(), round(STEPS * arguments.effort)
-    fit(network, examples(range(round(STRIPS * arguments.effort))), range(steps), steps)
+    fit(network, examples(round(STRIPS * arguments.effort)), steps)
     np.savez_compressed(arguments.output, **network.arrays())
 
 
