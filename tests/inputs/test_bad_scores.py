@@ -34,6 +34,12 @@ MEI = mei(
     '<staffGrp><staffDef n="1" trans.semi="2" trans.diat="1"><keySig sig="2f"/></staffDef></staffGrp>',
 )
 ABC = "X:1\nM:6/8\nL:1/8\nQ:3/8=60\nP:(AB)2\nK:D t=2\nP:A\n{g}^A,2 (3B/c'd>e [CE]2-|1 [CE] & z2:|2 Z2 |]\nw:a-b_|c\nP:B\n[V:2]!D.C.!TF|\n"  # noqa: E501
+KERN = (
+    "!!!OMD: Adagio\n**kern\t**kern\t**text\t**harte\n*>[A,A1,A,A2]\t*\t*\t*\n*>A\t*\t*\t*\n"
+    "*k[f#]\t*ITrd1c2\t*\t*\n*M3/4\t*MM90\t*\t*\n=1\t=1\t=1\t=1\n*\t*^\t*\t*\n8qd\t.\t.\t.\t.\n"
+    "[2.C 2.E\t3%2cT\t4r\tla-\tC:min7/b3\n.\t.\t2e-\t.\t.\n*\t*v\t*v\t*\t*\n*>A1\t*\t*\t*\n=2\t=2\t=2\t=2\n"
+    "2.C]\t2.g\t-la\t.\n=:|!\t=\t=\t=\n*>A2\t*\t*\t*\n!LO:TX:t=D.C.\t!\t!\t!\n0D\t2.a\t.\tN\n*-\t*-\t*-\t*-\n"
+)
 ODD_VALUES = ["", "0", "-1", "1e308", "nan", "inf", "9" * 400, "99999", "1e-300", "0.5", "x", "²", "3+2", "#m", "#s"]
 
 
@@ -62,7 +68,7 @@ def mutated(original, generator):
 
 
 @pytest.mark.parametrize(
-    "original", [MIDI, MUSICXML, zipped(MUSICXML), MEI, ABC], ids=["midi", "xml", "mxl", "mei", "abc"]
+    "original", [MIDI, MUSICXML, zipped(MUSICXML), MEI, ABC, KERN], ids=["midi", "xml", "mxl", "mei", "abc", "kern"]
 )
 @pytest.mark.filterwarnings("error")
 def test_a_damaged_score_is_read_soundly_or_refused_by_name(tmp_path, original, rounds=400, seed=0):
