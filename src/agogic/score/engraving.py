@@ -23,8 +23,10 @@ def engraving_source(source: Any, *, number: int | None = None, measures: range 
         notation = humdrum_as_mei(notation.text or "", score.name)
     for part in notation.iterfind("part"):
         declare_staves(part)
-        for index, measure in enumerate(part.iterfind("measure")):
-            if measures and not measures.start - MARGIN_MEASURES <= index < measures.stop + MARGIN_MEASURES:
+        written = part.findall("measure")
+        lag = max(len(score.measures) - len(written), 0)  # A repeat sign inside a bar makes two measures of it.
+        for index, measure in enumerate(written):
+            if measures and not measures.start - lag - MARGIN_MEASURES <= index < measures.stop + MARGIN_MEASURES:
                 measure[:] = [child for child in measure if child.tag in ("attributes", "barline")]
     try:
         return ET.tostring(notation, encoding="unicode")
