@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agogic.audio.synthesizer import gain, synthesize, wav_file
+from agogic.audio.synthesizer import gain, synthesize
+from agogic.audio.wav import wav_bytes
 from agogic.files.reading import FilePath
 from agogic.files.writing import write_files
 from agogic.score.read import read_score
@@ -50,7 +51,7 @@ def input_content(path: Path) -> bytes:
     """That of the score or of the recording, whichever the path names."""
     if path.name == SCORE_PATH.name:
         return SCORE_PATH.read_bytes()
-    return wav_file([perform().samples], [[1]], rate_hz=RATE_HZ)
+    return wav_bytes(perform().samples, RATE_HZ)
 
 
 def write_inputs(scratch_folder: FilePath) -> tuple[Path, Path]:
