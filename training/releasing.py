@@ -13,7 +13,6 @@ from agogic.analysis.releases import MANNER_FRAMES, SHARED_CHANNELS, limit_secon
 from agogic.analysis.strokes import coarse_frames, without_unisons
 from agogic.audio.pitchgram import pooled
 from agogic.performance.convolution import UNIT
-from agogic.performance.network import COARSE_POOLING
 
 DAMPING_CHANNELS, RELEASE_CHANNELS, SIGN_COUNT = 24, 16, 16
 DAMPING_DILATIONS, RELEASE_DILATIONS = (1, 2, 4), (1, 3, 8)
@@ -44,7 +43,7 @@ def stretch_of(take: Take, rng) -> Stretch:
         strokes["due_seconds"] = np.maximum(strokes["due_seconds"] - is_short * lag.mean(), strokes["seconds"] + 0.03)
     start = rng.choice(strokes["seconds"])
     chosen = np.abs(strokes["seconds"] - start) < STRETCH_SECONDS / 2
-    rows, limits = pooled(gram.rows, COARSE_POOLING), limit_seconds(gram, strokes)
+    rows, limits = pooled(gram.rows), limit_seconds(gram, strokes)
     ringing = ringing_of(rows, gram.floor, strokes[chosen], limits[chosen])
     # A sound that is cut off by its own next stroke does not end before that.
     ends = np.where(releases > limits - 0.025, np.inf, coarse_frames(releases))[chosen][ringing.order]

@@ -31,8 +31,8 @@ def test_sections_and_a_beam_give_what_the_whole_does(prepared, monkeypatch):
             widths.append((stop - first) / search.grid.size)
             yield frames, (first, stop)
 
-    def counted_sections(events):
-        counts.append(len(sections := sections_of(events)))
+    def counted_sections(*arguments):
+        counts.append(len(sections := sections_of(*arguments)))
         return sections
 
     monkeypatch.setattr(RouteSearch, "_corridor", measured_corridor)

@@ -44,7 +44,7 @@ def rows(tmp_path_factory):
 
 @pytest.mark.parametrize("name", ["coarse", "fine", "voice"])
 def test_fixed_point_keeps_the_log_odds(rows, name):
-    network, rows = getattr(shipped_networks(), name), rows if name == "fine" else pooled(rows, 4)
+    network, rows = getattr(shipped_networks(), name), rows if name == "fine" else pooled(rows)
     strips = Strips(np.arange(21, 109, 2), np.zeros(44, int), np.full(44, rows.shape[1]))
     inputs = StripReader(rows, strips).read(0, strips.offsets[-1])
     assert np.abs(network.outputs(inputs) - in_floating_point(network, inputs)).max() < 0.05

@@ -73,6 +73,6 @@ def follow(score: Score, evidence: Evidence, request: Request) -> Followed:
         credible = played.within(findings.credible_spans, played.timeline.score)
         if not unmet_anchor(credible, request.anchors):  # What the user marked as played stays, however faint.
             played = replace(credible, pins=pins_on(credible, request.anchors))
-            onsets = time_onsets(played, evidence)
+            onsets = time_onsets(played, evidence, onsets)
             findings = check(played, onsets, evidence)._replace(is_this_piece=True)
     return Followed(played, onsets, findings)

@@ -6,11 +6,13 @@ from agogic.analysis.timbre import MAGNITUDES
 from agogic.audio import pitchgram
 from agogic.audio.pitchgram import BIN_COUNT, BINS_A_SEMITONE, LONG_ROW, Pitchgram
 from agogic.audio.spectra import blocks, pitch_to_hz
+from agogic.kernels import kernel
 
 PARTIAL_SEMITONES = 12 * np.log2(np.arange(1, 9))
 MOMENTS = np.linspace(0, 1, 7)  # Through the steady part of a note.
 EDGE_SECONDS, LONGEST_SECONDS = 0.07, 2.0
-REACH_BINS = np.arange(-4, 5)
+REACH_BINS = 4  # To either side of a partial, the valley above which it stands out is sought.
+NARROW_BINS = 0.45
 LOBE_HZ = 1.2 * pitchgram.RATE_HZ / pitchgram.LONG_SAMPLES  # How wide the window makes a partial.
 AGREEING_CENTS = 12.0
 BLOCK_NOTES = 1024
@@ -39,21 +41,46 @@ def cents_of(gram: Pitchgram, pitches: np.ndarray, seconds: np.ndarray, release_
 def _partials(rows: np.ndarray, pitches: np.ndarray, frames: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each partial's cents from where it should be, and their weight, shaped (notes, moments, partials)."""
     ideal = pitches[:, None] + PARTIAL_SEMITONES
+    lobe_bins = LOBE_HZ / pitch_to_hz(ideal) * 12 * BINS_A_SEMITONE / np.log(2)
+    offsets, weights = np.zeros((2, *frames.shape, len(PARTIAL_SEMITONES)))
     places = (ideal - pitchgram.LOWEST_PITCH) * BINS_A_SEMITONE
-    bins = places.round().astype(int)[:, None, :, None] + REACH_BINS
-    inside = ((bins >= 0) & (bins < BIN_COUNT)).all(axis=-1)
-    levels = rows[LONG_ROW + bins.clip(0, BIN_COUNT - 1), frames[:, :, None, None]]
-    peaks = levels[..., 3:6].argmax(axis=-1)[..., None] + 3
-    low, top, high = (np.take_along_axis(levels, peaks + side, -1)[..., 0] for side in (-1, 0, 1))
-    low, top, high = MAGNITUDES[low], MAGNITUDES[top], MAGNITUDES[high]
-    lobe_bins = (LOBE_HZ / pitch_to_hz(ideal) * 12 * BINS_A_SEMITONE / np.log(2))[:, None]
-    # A narrow partial is shared between two triangular filters. A wide one is sampled by them, near a parabola's top.
-    shared = (high - low) / (top + high + low - 3 * np.minimum(low, high) * 0.5)
-    sampled = np.log(high / low) / 2 / np.log(top * top / (low * high)).clip(0.05)
-    shift = np.where(lobe_bins < 0.45, shared, sampled)
-    offsets = (bins[..., 0] + peaks[..., 0] + shift - places[:, None]) * (100 / BINS_A_SEMITONE)
-    prominence = np.log(top / MAGNITUDES[levels.min(axis=-1)]) * ((top >= low) & (top >= high) & inside)
-    return offsets, prominence**2 * np.sqrt(top) / (1 + lobe_bins**2)
+    _find_peaks(rows[LONG_ROW : LONG_ROW + BIN_COUNT], MAGNITUDES, frames, places, lobe_bins, offsets, weights)
+    return offsets * (100 / BINS_A_SEMITONE), weights
+
+
+@kernel
+def _find_peaks(
+    levels: np.ndarray,
+    magnitudes: np.ndarray,
+    frames: np.ndarray,
+    places: np.ndarray,
+    lobe_bins: np.ndarray,
+    offsets: np.ndarray,
+    weights: np.ndarray,
+) -> None:
+    """Within a bin of each of these fractional places. Where there is none, the weight stays 0."""
+    for note in range(len(frames)):
+        for partial in range(places.shape[1]):
+            middle, lobe = int(places[note, partial] + 0.5), lobe_bins[note, partial]
+            if not REACH_BINS <= middle < len(levels) - REACH_BINS:
+                continue
+            for moment in range(frames.shape[1]):
+                column, peak = levels[:, frames[note, moment]], middle - 1
+                for place in range(middle, middle + 2):
+                    peak = place if column[place] > column[peak] else peak
+                low, top, high = np.int64(column[peak - 1]), np.int64(column[peak]), np.int64(column[peak + 1])
+                if top < max(low, high):
+                    continue
+                least = top
+                for place in range(middle - REACH_BINS, middle + REACH_BINS + 1):
+                    least = min(least, np.int64(column[place]))
+                if lobe < NARROW_BINS:  # It is shared between two triangular filters.
+                    below, above = magnitudes[low], magnitudes[high]
+                    shift = (above - below) / (magnitudes[top] + above + below - 1.5 * min(below, above))
+                else:  # The filters sample it, near a parabola's top.
+                    shift = (high - low) / 2 / max(2.0 * top - low - high, 1.0)
+                offsets[note, moment, partial] = peak + shift - places[note, partial]
+                weights[note, moment, partial] = (top - least) ** 2 * np.sqrt(magnitudes[top]) / (1 + lobe**2)
 
 
 def _consensus(offsets: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -38,7 +38,7 @@ class Ringing(NamedTuple):
 
 def release_seconds(gram: Pitchgram, strokes: np.ndarray) -> np.ndarray:
     """For strokes that sounded."""
-    rows, weights = pitchgram.pooled(gram.rows, COARSE_POOLING), shipped_weights()
+    rows, weights = pitchgram.pooled(gram.rows), shipped_weights()
     networks = [Network.stored(weights, name) for name in ("damping", "release")]
     frames, limits = coarse_frames(strokes["seconds"]).clip(0), limit_seconds(gram, strokes)
 

@@ -69,9 +69,10 @@ def without_unisons(strokes: np.ndarray) -> np.ndarray:
 
 def unwritten_strokes(posteriorgram: np.ndarray, written: np.ndarray) -> np.ndarray:
     """Wherever a pitch seems to start, however faintly, and the score does not have it."""
-    found = []
+    found, padded = [], np.zeros((2, posteriorgram.shape[2] + 10), np.float32)
     for column in range(grams.PERCUSSION):
-        onsets, sustain = (np.pad(posteriorgram[layer, column], 5) for layer in (ONSET, SUSTAIN))
+        padded[:, 5:-5] = posteriorgram[:, column]
+        onsets, sustain = padded[ONSET], padded[SUSTAIN]
         summed = onsets[2:-4] + onsets[3:-3] + onsets[4:-2]
         rise = sustain[4:-2] + sustain[5:-1] + sustain[6:] - sustain[:-6] - sustain[1:-5] - sustain[2:-4]
         novelty = summed + onsets[3:-3] * np.float32(0.2) + np.maximum(rise, 0) * np.float32(RISE_SHARE / 3)

@@ -11,6 +11,7 @@ from agogic.audio.fourier import FilterBank
 from agogic.audio.onsets import spectral_flux
 from agogic.audio.spectra import blocks, frame_count, hann, pitch_bank
 from agogic.audio.tuning import tuning_curve_cents
+from agogic.kernels import kernel
 from agogic.threads import in_parallel
 
 RATE_HZ = 16_000
@@ -28,9 +29,12 @@ FLUX_ROW = LEVEL_ROW + len(REGISTERS)
 ROW_COUNT = FLUX_ROW + len(REGISTERS)
 
 STEPS_A_DECIBEL = 2
+STEPS_AN_OCTAVE = 20 * STEPS_A_DECIBEL * np.log10(2)  # For twice the magnitude.
+FULL_SCALE_STEPS = 235
 RANGE_STEPS = 60 * STEPS_A_DECIBEL  # What is kept below the local peak.
 LIFT_STEPS = 36 * STEPS_A_DECIBEL  # The most by which a quiet passage is turned up.
 BLOCK_FRAMES = 256
+POOLING = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,13 +56,12 @@ def pitchgram(samples: np.ndarray, tuning_cents: float | None = None) -> Pitchgr
     rows = np.zeros((ROW_COUNT, frame_total), np.uint8)
 
     def fill(frames: range) -> None:
-        block, cents = rows[:, frames.start : frames.stop], bank_cents(tuning[frames.start // BLOCK_FRAMES])
+        cents = bank_cents(tuning[frames.start // BLOCK_FRAMES])
         # The long window changes slowly, so every other frame is enough.
         even = range(frames.start // 2, frames.stop // 2 + 1)
-        long = _levels(samples, even, long_window, 2 * HOP_SAMPLES, cents)
-        block[LONG_ROW:SHORT_ROW, ::2] = long[:, : (len(frames) + 1) // 2]
-        block[LONG_ROW:SHORT_ROW, 1::2] = (long[:, :-1] + long[:, 1:]) / 2
-        block[SHORT_ROW:LEVEL_ROW] = _levels(samples, frames, short_window, HOP_SAMPLES, cents)
+        for row, window, spacing, taken in (LONG_ROW, long_window, 2, even), (SHORT_ROW, short_window, 1, frames):
+            bands = _bank(len(window), cents).bands(samples, taken, window=window, hop_samples=spacing * HOP_SAMPLES)
+            _fill_levels(bands, spacing, rows[row : row + BIN_COUNT], frames.start, frames.stop)
 
     in_parallel(fill, blocks(frame_total, BLOCK_FRAMES))
     floor = _follow_loudness(rows[:LEVEL_ROW])
@@ -80,13 +83,23 @@ def bank_cents(tuning_cents: Any) -> Any:
     return 4 * np.round(tuning_cents / 4)
 
 
-def pooled(rows: np.ndarray, factor: int) -> np.ndarray:
-    """The largest value in each run of `factor` frames."""
-    result = rows[:, ::factor].copy()
-    for offset in range(1, factor):
-        later = rows[:, offset::factor]
-        np.maximum(result[:, : later.shape[1]], later, out=result[:, : later.shape[1]])
+def pooled(rows: np.ndarray) -> np.ndarray:
+    """The largest value in each run of POOLING frames."""
+    result = np.empty((len(rows), -(-rows.shape[1] // POOLING)), np.uint8)
+    result[:, -1] = rows[:, POOLING * (result.shape[1] - 1) :].max(axis=1)
+    _pool(rows, result)
     return result
+
+
+@kernel
+def _pool(rows: np.ndarray, result: np.ndarray) -> None:
+    for row in range(len(rows)):
+        levels, tops = rows[row], result[row]
+        for run in range(len(levels) // POOLING):
+            top = levels[POOLING * run]
+            for frame in range(1, POOLING):
+                top = max(top, levels[POOLING * run + frame])
+            tops[run] = top
 
 
 @lru_cache(maxsize=64)
@@ -95,13 +108,33 @@ def _bank(window_samples: int, cents: float) -> FilterBank:
     return FilterBank(pitch_bank(pitches, window_samples=window_samples, rate_hz=RATE_HZ))
 
 
-def _levels(samples: np.ndarray, frames: range, window: np.ndarray, hop_samples: int, cents: float) -> np.ndarray:
-    """Shaped (BIN_COUNT, frames), from 0 to 255."""
-    levels = _bank(len(window), cents).bands(samples, frames, window=window, hop_samples=hop_samples)
-    np.log(np.maximum(levels, 1e-9, out=levels), out=levels)
-    levels *= np.float32(20 * STEPS_A_DECIBEL / np.log(10))
-    levels += 235
-    return np.clip(levels, 0, 255, out=levels)
+@kernel
+def _fill_levels(magnitudes: np.ndarray, spacing: int, rows: np.ndarray, start: int, stop: int) -> None:
+    """Write these frames. With a spacing of 2, every other one lies halfway between two columns of the magnitudes."""
+    for row in range(len(rows)):
+        values, levels = magnitudes[row], rows[row, start:stop]
+        for index in range(len(values)):
+            level = np.float32(STEPS_AN_OCTAVE) * _log2(values[index]) + np.float32(FULL_SCALE_STEPS)
+            values[index] = min(max(level, np.float32(0)), np.float32(255))
+        if spacing == 1:
+            for index in range(len(levels)):
+                levels[index] = np.int32(values[index])
+            continue
+        for index in range(len(levels) // 2):
+            levels[2 * index] = np.int32(values[index])
+            levels[2 * index + 1] = np.int32((values[index] + values[index + 1]) * np.float32(0.5))
+        if len(levels) % 2:
+            levels[-1] = np.int32(values[len(levels) // 2])
+
+
+@kernel
+def _log2(value: np.float32) -> np.float32:
+    """To five decimals, from the exponent's bits and a short series. Unlike the library's, this vectorises."""
+    bits = np.float32(value).view(np.int32)
+    fraction = np.int32(bits & 0x7F_FFFF | 0x3F80_0000).view(np.float32)  # From 1 to 2.
+    ratio = (fraction - np.float32(np.sqrt(2))) / (fraction + np.float32(np.sqrt(2)))
+    series = np.float32(1) + ratio * ratio * (np.float32(1 / 3) + ratio * ratio * np.float32(1 / 5))
+    return np.float32(np.int32(bits >> 23)) - np.float32(126.5) + np.float32(2 / np.log(2)) * ratio * series
 
 
 def _follow_loudness(levels: np.ndarray) -> np.ndarray:

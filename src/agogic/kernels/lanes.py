@@ -4,6 +4,7 @@ They are floats or int32, and take the operators `+ - * /` or `+ >> << |`, with 
 functions here say in NumPy what each step means. In a kernel they become vector instructions (`lowering.py`).
 """
 
+import math
 from typing import Any
 
 import numpy as np
@@ -53,6 +54,6 @@ def _run(array: np.ndarray, index: Index) -> np.ndarray:
 
 def aligned_zeros(shape: tuple[int, ...], dtype: type = np.float32) -> np.ndarray:
     """Not for use in a kernel. Lanes that straddle two lines of the processor's cache take twice as long."""
-    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    size = math.prod(shape) * np.dtype(dtype).itemsize
     room = np.zeros(size + 4 * LANES, np.uint8)
     return room[-room.ctypes.data % (4 * LANES) :][:size].view(dtype).reshape(shape)

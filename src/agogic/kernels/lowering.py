@@ -19,7 +19,7 @@ PAIR_INSTRUCTIONS = (("+avx512bw", 16, "avx512.pmaddw.d.512"), ("+avx2", 8, "avx
 
 
 class Lanes(types.Type):
-    def __init__(self, number: types.Number) -> None:
+    def __init__(self, number: types.Type) -> None:
         super().__init__(f"Lanes({number})")
         self.number = number
 
@@ -65,10 +65,12 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.bitcast(first, context.get_value_type(Lanes(kind.dtype)).as_pointer())
 
 
-_typed(lanes.load, lambda array, index: Lanes(array.dtype) if array.layout == "C" else None)
-_typed(
-    lanes.store, lambda array, index, value: types.none if (array.layout, value.number) == ("C", array.dtype) else None
-)
+def _lanes_of(array: types.Array) -> Lanes | None:
+    return Lanes(array.dtype) if array.layout == "C" else None
+
+
+_typed(lanes.load, lambda array, index: _lanes_of(array))
+_typed(lanes.store, lambda array, index, value: types.none if value == _lanes_of(array) else None)
 _typed(lanes.spread, lambda number: FLOATS if isinstance(number, types.Float) else INTEGERS)
 _typed(lanes.square_root, lambda value: FLOATS if value == FLOATS else None)
 _typed(lanes.total, lambda value: value.number if value != INTEGERS else None)

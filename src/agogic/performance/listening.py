@@ -41,7 +41,7 @@ def reduced(recording: Recording) -> tuple[Envelope, Pitchgram]:
 def listen_to(envelope: Envelope, gram: Pitchgram, networks: Networks | None = None) -> Performance:
     networks = networks or shipped_networks()
     with one_blas_thread():
-        coarse_rows = pitchgram.pooled(gram.rows, COARSE_POOLING)
+        coarse_rows = pitchgram.pooled(gram.rows)
         heard = _posteriorgram(coarse_rows, networks.coarse, range(LOWEST_PITCH, HIGHEST_PITCH + 1))
     heard[ONSET, PERCUSSION] = _percussiveness(coarse_rows, reach_frames=25)
     tuning_cents = gram.tuning_cents[np.arange(heard.shape[2]) * COARSE_POOLING // pitchgram.BLOCK_FRAMES]
@@ -57,7 +57,7 @@ class _SoundDetail:
 
     @cached_property
     def singing(self) -> np.ndarray:
-        return _posteriorgram(pitchgram.pooled(self.rows, COARSE_POOLING), self.networks.voice, SUNG_PITCHES)
+        return _posteriorgram(pitchgram.pooled(self.rows), self.networks.voice, SUNG_PITCHES)
 
     @cached_property
     def _drum_strokes(self) -> np.ndarray:

@@ -30,7 +30,7 @@ INPUT_COUNT = len(LONG_OFFSETS) + len(SHORT_OFFSETS) + ROW_COUNT - LEVEL_ROW + 2
 INPUT_STEPS = 40  # The levels' steps in one unit of an input.
 SUSTAIN, ONSET, VOICE = 0, 1, 2
 SUNG_PITCHES = range(40, 85)
-COARSE_POOLING = 4  # Pitchgram frames in a frame of the coarse network.
+COARSE_POOLING = pitchgram.POOLING  # Pitchgram frames in a frame of the coarse network.
 CHUNK_POINTS = 8000
 WEIGHTS = Path(__file__).with_name("weights.npz")
 

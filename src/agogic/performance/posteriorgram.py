@@ -52,17 +52,15 @@ def written_roll(
 ) -> np.ndarray:
     """Notes as a piano roll. Frame i runs from i to i + 1, and the times may be fractional."""
 
-    def marks(times: np.ndarray) -> np.ndarray:
-        times = np.clip(times, 0, frame_count - 1e-6)
-        entries = columns * (frame_count + 1) + times.astype(int)
-        shares = np.r_[1 - times % 1, times % 1]
-        counts = np.bincount(np.r_[entries, entries + 1], shares, column_count * (frame_count + 1))
-        return counts.reshape(column_count, -1)[:, :-1].astype(np.float32)
-
-    roll = np.empty((2, column_count, frame_count), np.float32)
-    roll[SUSTAIN] = np.cumsum(marks(starts) - marks(ends), axis=1)
+    roll = np.zeros((2, column_count, frame_count), np.float32)
+    for layer, times, sign in (SUSTAIN, starts, 1), (SUSTAIN, ends, -1), (ONSET, starts - 0.5, 1):
+        frames, later = np.divmod(np.clip(times, 0, frame_count - 1e-6), 1)
+        entries, shares = columns * frame_count + frames.astype(int), sign * later.astype(np.float32)
+        np.add.at(roll[layer].ravel(), entries, sign - shares)
+        np.add.at(roll[layer].ravel(), entries[frames < frame_count - 1] + 1, shares[frames < frame_count - 1])
+    for column in set(columns.tolist()):
+        np.cumsum(roll[SUSTAIN, column], out=roll[SUSTAIN, column])
     roll[SUSTAIN, PERCUSSION] = 0
-    roll[ONSET] = marks(starts - 0.5)
     return np.clip(roll, 0, 1, out=roll)
 
 

@@ -2,14 +2,39 @@
 
 import numpy as np
 
+from agogic.kernels import kernel
 
-def running_mean(values: np.ndarray, reach: int) -> np.ndarray:
-    """Along the last axis, the mean of each value and up to `reach` more on either side."""
+
+def running_mean(values: np.ndarray, reach: int, places: np.ndarray | None = None) -> np.ndarray:
+    """Along the last axis, the mean of each value and up to `reach` more on either side; or only of those at `places`.
+
+    Several rows give float32, and one gives float64.
+    """
     count, kind = values.shape[-1], np.float32 if values.ndim > 1 else np.float64
-    sums: np.ndarray = np.zeros((*values.shape[:-1], count + 1), kind)
-    np.cumsum(values, axis=-1, out=sums[..., 1:])
-    low, high = np.maximum(np.arange(count) - reach, 0), np.minimum(np.arange(count) + reach + 1, count)
-    means = sums.take(high, axis=-1)
-    means -= sums.take(low, axis=-1)
-    means /= (high - low).astype(kind)
+    places = np.arange(count) if places is None else places
+    means = np.empty((*values.shape[:-1], len(places)), kind)
+    if means.size:
+        lows, highs = np.maximum(places - reach, 0), np.minimum(places + reach + 1, count)
+        rows, first = np.ascontiguousarray(values, kind).reshape(-1, count), lows.min()
+        sums = np.zeros(highs.max() - first + 1)
+        _fill_means(rows, first, lows - first, highs - first, 1 / (highs - lows), sums, means.reshape(len(rows), -1))
     return means
+
+
+@kernel
+def _fill_means(
+    rows: np.ndarray,
+    first: int,
+    lows: np.ndarray,
+    highs: np.ndarray,
+    shares: np.ndarray,
+    sums: np.ndarray,
+    means: np.ndarray,
+) -> None:
+    for row in range(len(rows)):
+        values, total = rows[row, first:], 0.0
+        for index in range(len(sums) - 1):
+            total += values[index]
+            sums[index + 1] = total
+        for index in range(len(lows)):
+            means[row, index] = (sums[np.uint64(highs[index])] - sums[np.uint64(lows[index])]) * shares[index]

@@ -66,7 +66,7 @@ def note_signs(played: PlayedPassages, onsets: Onsets, evidence: Evidence) -> np
         events.attacks.columns == grams.PERCUSSION,
         *_unwritten_onsets(onsets, evidence),
     ]
-    return np.array([*np.array(of_events)[:, owners], *of_attacks]).T
+    return np.array([*(sign[owners] for sign in of_events), *of_attacks], np.float32).T
 
 
 def _unwritten_onsets(onsets: Onsets, evidence: Evidence) -> tuple[np.ndarray, np.ndarray]:

@@ -28,23 +28,27 @@ class Onsets:
     # From each event to the next, with no long wait counted:
     expected_seconds: np.ndarray  # The written time at the nearby tempo.
     surprises: np.ndarray  # The log ratio of the time taken to that.
+    sections: dict[bytes, list[np.ndarray]]  # What was found in each, by its fingerprint.
 
 
-def time_onsets(played: PlayedPassages, evidence: Evidence) -> Onsets:
+def time_onsets(played: PlayedPassages, evidence: Evidence, earlier: Onsets | None = None) -> Onsets:
+    """`earlier` are those of another reading under the same evidence. The sections that they share are reused."""
     gaps = Gaps.between(evidence.performance, played.seconds)
     pins = {quarter: float(gaps.gapless_seconds(np.array(seconds))) for quarter, seconds in played.pins.items()}
     events = events_of(replace(played, seconds=gaps.gapless_seconds(played.seconds), pins=pins))
-    sections = sections_of(events)
+    whole, known = events_of(played), earlier.sections if earlier else {}
+    sections = sections_of(events, whole, evidence.performance.seconds)
     reach_seconds = np.inf if len(sections) == 1 else SECTION_REACH_SECONDS
-    timed = [_time_section(section, evidence, gaps, reach_seconds) for section in sections]
+    timed = [known.get(each.fingerprint) or _time_section(each, evidence, gaps, reach_seconds) for each in sections]
     certainty, seconds, attack_seconds, *qualities = map(np.concatenate, zip(*timed, strict=True))
     seconds = np.maximum.accumulate(seconds)
     return Onsets(
-        events_of(played),
-        AttackTimes(gaps.whole_seconds(seconds), gaps.whole_seconds(attack_seconds), *qualities),
+        whole,
+        AttackTimes(seconds, attack_seconds, *qualities),
         certainty,
-        expected_seconds(events, seconds),
-        surprises(events, seconds),
+        expected_seconds(events, gaps.gapless_seconds(seconds)),
+        surprises(events, gaps.gapless_seconds(seconds)),
+        {section.fingerprint: found for section, found in zip(sections, timed, strict=True)},
     )
 
 
@@ -62,6 +66,7 @@ def _time_section(section: Section, evidence: Evidence, gaps: Gaps, reach_second
         posteriors = time_events(events, evidence_adapted, reach_seconds=2 * REACH_SECONDS, earlier=seconds)
     attacks = with_arpeggios(time_attacks(events, evidence, posteriors), events, performance)
 
-    of_events = posteriors.share_near(attacks.event_seconds, 0.1), attacks.event_seconds + start_seconds
-    of_attacks = attacks.seconds + start_seconds, *attacks[2:]
+    event_seconds, attack_seconds = (gaps.whole_seconds(each + start_seconds) for each in attacks[:2])
+    of_events = posteriors.share_near(attacks.event_seconds, 0.1), event_seconds
+    of_attacks = attack_seconds, *attacks[2:]
     return [*(each[section.own_events] for each in of_events), *(each[section.own_attacks] for each in of_attacks)]

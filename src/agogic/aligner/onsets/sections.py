@@ -15,20 +15,24 @@ OVERLAP_EVENTS = 100  # On either side. What is found for these is dropped.
 class Section(NamedTuple):
     events: ScoreEvents
     own_events: slice  # Among those.
+    fingerprint: bytes  # The same in two readings of a performance, if they agree about this section.
 
     @property
     def own_attacks(self) -> slice:
         return slice(*self.events.attacks.events.searchsorted([self.own_events.start, self.own_events.stop]))
 
 
-def sections_of(events: ScoreEvents) -> list[Section]:
-    seconds, count = np.maximum.accumulate(events.rough_seconds[1]), len(events.quarters)
-    moments = np.linspace(seconds[0], seconds[-1], max(round((seconds[-1] - seconds[0]) / SECTION_SECONDS), 1) + 1)
+def sections_of(events: ScoreEvents, whole: ScoreEvents, total_seconds: float) -> list[Section]:
+    """`whole` are the same events on the performance's own clock, which does not depend on the reading."""
+    seconds, count = np.maximum.accumulate(whole.rough_seconds[1]), len(events.quarters)
+    moments = np.linspace(0, total_seconds, max(round(total_seconds / SECTION_SECONDS), 1) + 1)
     edges = np.unique(np.r_[0, seconds.searchsorted(moments[1:-1]), count]).tolist()
     sections = []
     for start, stop in pairwise(edges):
         first = max(start - OVERLAP_EVENTS, 0)
-        sections.append(Section(_among(events, first, stop + OVERLAP_EVENTS), slice(start - first, stop - first)))
+        section, span = _among(events, first, stop + OVERLAP_EVENTS), slice(first, stop + OVERLAP_EVENTS)
+        marks = seconds[span], whole.pinned_seconds[span], *section.attacks[:2], section.departures[0]
+        sections.append(Section(section, slice(start - first, stop - first), np.r_[stop - first, *marks].tobytes()))
     return sections
 
 

@@ -37,16 +37,9 @@ class Cues(NamedTuple):
 WEIGHT_COUNT = 2 * len(Cues._fields)
 
 
-def weighted_cues(audio: AudioFrames, weights: np.ndarray, frames: np.ndarray | range) -> np.ndarray:
+def weighted_cues(audio: AudioFrames, weights: np.ndarray, frames: np.ndarray) -> np.ndarray:
     """Shaped (SUSTAIN or ONSET, the columns and one more, frames), to match a score's templates."""
-    if isinstance(frames, range):
-        return _weighted(audio.levels[:, :, frames.start : frames.stop], audio.usual(frames), weights)
-    return _weighted(*_at(audio, frames), weights)
-
-
-def _at(audio: AudioFrames, frames: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The levels at these frames, and the usual ones."""
-    return audio.levels.take(frames, axis=2), audio.usual(range(audio.count)).take(frames, axis=2)
+    return _weighted(audio.levels.take(frames, axis=2), audio.usual(frames), weights)
 
 
 def _weighted(levels: np.ndarray, usual: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -87,7 +80,7 @@ def cue_choices(
 ) -> np.ndarray:
     """For some of these frames, each cue at the frame's own slot and then at others: (frames, slots, cues)."""
     chosen = np.unique(np.linspace(0, len(frames) - 1, FIT_FRAMES).astype(int))
-    levels, usual = _at(audio, frames[chosen])
+    levels, usual = audio.levels.take(frames[chosen], axis=2), audio.usual(frames[chosen])
     rivals = np.random.default_rng(0).choice(np.flatnonzero(~score.grid.dead), FIT_RIVALS)
     own, others = score.templates.take(slots[chosen], axis=2), score.templates.take(rivals, axis=2)
     choices = np.empty((len(chosen), FIT_RIVALS + 1, 2, len(Cues._fields)), np.float32)

@@ -63,12 +63,9 @@ class AudioFrames:
             np.minimum(_fading(onsets, self.pooling * (1 if levels[SUSTAIN].any() else DRUM_PACE)), 1, out=onsets)
         return levels
 
-    def usual(self, frames: range) -> np.ndarray:
+    def usual(self, frames: np.ndarray) -> np.ndarray:
         """What each column does in the seconds around these frames, shaped (SUSTAIN or ONSET, columns, frames)."""
-        reach = self.frames_in(USUAL_SECONDS / 2)
-        before = min(frames.start, reach)
-        around = self.levels[: ONSET + 1, :, frames.start - before : frames.stop + reach]
-        return running_mean(around, reach)[:, :, before : before + len(frames)]
+        return running_mean(self.levels[: ONSET + 1], self.frames_in(USUAL_SECONDS / 2), frames)
 
     @cached_property
     def novelty(self) -> np.ndarray:

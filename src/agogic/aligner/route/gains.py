@@ -48,13 +48,15 @@ class FrameGains:
     @cached_property
     def _run_cues(self) -> Callable[[int], np.ndarray]:
         """For each run of frames. Hours of them would take much memory, so only some are kept."""
-        audio, weights, runs = self.audio, self.weights, list(blocks(self.audio.count, RUN_FRAMES))
+        audio, weights = self.audio, self.weights
+        runs = np.split(np.arange(audio.count), range(RUN_FRAMES, audio.count, RUN_FRAMES))
         return lru_cache(KEPT_RUNS)(lambda run: weighted_cues(audio, weights, runs[run]))
 
     def _cues(self, frames: np.ndarray) -> np.ndarray:
         """At these frames, which are in order."""
-        parts = np.split(frames, 1 + np.flatnonzero(np.diff(frames // RUN_FRAMES)))
-        return np.dstack([self._run_cues(int(part[0]) // RUN_FRAMES).take(part % RUN_FRAMES, axis=2) for part in parts])
+        runs, places = np.divmod(frames, RUN_FRAMES)
+        parts = [self._run_cues(run).take(places[runs == run], axis=2) for run in dict.fromkeys(runs.tolist())]
+        return np.dstack(parts) if len(parts) > 1 else parts[0]
 
     @cached_property
     def chance(self) -> np.ndarray:
@@ -63,7 +65,7 @@ class FrameGains:
 
     def block(self, frames: range, transpositions: np.ndarray, slots: slice, out: np.ndarray) -> None:
         """Fill an array shaped (frames, transpositions, slots)."""
-        span, cues = slice(frames.start, frames.stop), self._cues(np.array(frames))
+        span, cues = slice(frames.start, frames.stop), self._cues(np.arange(frames.start, frames.stop))
         of_frames, of_slots = (
             (self.chance[span], self.audio.novelty[span]),
             (self._floors[slots], self.score.novelty[slots]),
@@ -88,12 +90,13 @@ class FrameGains:
         return gains[0, 0]
 
     def log_ratios(self, frames: np.ndarray, slots: np.ndarray, transposition: int) -> np.ndarray:
-        """Of each of these frames at its own slot, as if it were a witness by itself."""
-        fits = np.empty(len(frames), np.float32)
-        for run in blocks(len(frames), 4096):
+        """Of each of these frames at its own slot, as if it were a witness by itself. `slots` may have several rows."""
+        fits = np.empty(slots.shape, np.float32)
+        for run in blocks(len(frames), RUN_FRAMES):
             span = slice(run.start, run.stop)
             heard = at_pitches(self._cues(frames[span]), self.score, transposition)
-            fits[span] = np.einsum("fr,rf->f", heard, self.score.flat_templates.take(slots[span], axis=1))
+            for row, own in zip(np.atleast_2d(fits), np.atleast_2d(slots), strict=True):
+                row[span] = np.einsum("fr,rf->f", heard, self.score.flat_templates.take(own[span], axis=1))
         return np.maximum(fits - self.chance[frames], self._floors[slots])
 
     @cached_property

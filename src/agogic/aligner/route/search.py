@@ -13,6 +13,7 @@ from agogic.aligner.route.gains import FrameGains
 from agogic.aligner.route.habits import Habits
 from agogic.aligner.route.prices import EARLY_END_NATS, Reluctance, leap_costs, masked_gains, moves_through
 from agogic.aligner.route.steering import Steering
+from agogic.kernels import kernel
 from agogic.methods.base import Anchor
 from agogic.score.grid import Grid
 from agogic.search.means import running_mean
@@ -76,10 +77,8 @@ class RouteSearch:
             self.gains.block(frames, self.transpositions, slice(first, stop), gains)
             gains[:, -1] = masked[span, None]
             if self.leaning:
-                reach = audio.frames_in(ELSEWHERE_SECONDS)
-                near = self.leaning.slots[span, None].astype(int) - first + np.arange(-reach, reach + 1)
-                rows, columns = np.nonzero((near >= 0) & (near < stop - first))
-                gains[rows, :, near[rows, columns]] += self.leaning.bonuses[span][rows, None]
+                places, bonuses = self.leaning.slots[span].astype(int) - first, self.leaning.bonuses[span].astype(float)
+                _add_bonuses(gains, places, bonuses, audio.frames_in(ELSEWHERE_SECONDS))
             steering.apply(gains, frames, first)
             gains[:, :, np.flatnonzero(grid.dead[first:stop])] = -1e9
             yield Block(first, gains, leaps[span], step_scales[span])
@@ -91,6 +90,14 @@ class RouteSearch:
         guide = self.guide.search
         slots = self.grid.slots_at(guide.grid.quarters_at(self.guide.route.positions))
         return around_guide(count, self.grid.size, self.frame_seconds, slots, guide.frame_seconds)
+
+
+@kernel
+def _add_bonuses(gains: np.ndarray, places: np.ndarray, bonuses: np.ndarray, reach: int) -> None:
+    for frame in range(len(gains)):
+        for lane in range(gains.shape[1]):
+            for place in range(max(places[frame] - reach, 0), min(places[frame] + reach + 1, gains.shape[2])):
+                gains[frame, lane, place] += bonuses[frame]
 
 
 @dataclass(frozen=True, eq=False)

@@ -60,7 +60,7 @@ def measured_witness_seconds(gains: FrameGains, frames: np.ndarray, slots: np.nd
         return gains.witness_seconds
     copies = np.clip(ENOUGH_SUMS * reach // count, 6, 30)
     shifts = np.r_[0, np.random.default_rng(0).integers(reach // 2, count - reach // 2, copies)]
-    ratios = np.array([gains.log_ratios(frames, np.roll(slots, shift), gains.transposition) for shift in shifts])
+    ratios = gains.log_ratios(frames, np.array([np.roll(slots, shift) for shift in shifts]), gains.transposition)
     sums = (ratios * gains.audio.novelty[frames])[:, :count].reshape(len(shifts), -1, reach).sum(axis=2)
     lead, spread = sums[0].mean() - np.median(sums[1:]), np.subtract(*np.percentile(sums[1:], [75, 25])) / 1.35
     return gains.audio.frame_seconds * spread**2 / max(lead, 1e-3)
