@@ -2,17 +2,17 @@
 
 import shutil
 import subprocess
-import wave
 from pathlib import Path
 from statistics import median
 
-import numpy as np
 import psutil
 from bench import Bench, NotRunError, minutes_of, nearest_in_length
 from report import at_most, print_targets
 from timed import AGOGIC
 
 from agogic.audio.decode import read_audio
+from agogic.audio.synthesizer import gain
+from agogic.audio.wav import wav_bytes
 
 SETS = ("asap", "pop", "ensemble")
 MINUTES = 5
@@ -69,9 +69,7 @@ def run(bench: Bench) -> None:
 
 def _first_minutes(audio: Path, path: Path) -> Path:
     samples = read_audio(audio, rate_hz=RATE_HZ).samples[: MINUTES * 60 * RATE_HZ]
-    with wave.open(str(path), "wb") as file:
-        file.setparams((1, 2, RATE_HZ, 0, "NONE", ""))
-        file.writeframes((samples / np.abs(samples).max() * 30_000).astype("<i2").tobytes())
+    path.write_bytes(wav_bytes(samples * gain(samples), RATE_HZ))
     return path
 
 

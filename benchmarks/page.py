@@ -2,7 +2,6 @@
 
 import shutil
 import time
-import wave
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +10,8 @@ from report import at_least, at_most, print_targets
 from timed import AGOGIC, succeeded, timed
 
 from agogic.audio.decode import read_audio
+from agogic.audio.synthesizer import gain
+from agogic.audio.wav import wav_bytes
 
 MINUTES = 10
 RATE_HZ = 44_100
@@ -34,9 +35,7 @@ def run(bench: Bench) -> None:
     audio, result, page = (bench.work / f"page.{ending}" for ending in ("wav", "json", "html"))
     # The set's longest score, begun again as often as it takes to fill the time.
     samples = np.resize(read_audio(case.audio, rate_hz=RATE_HZ).samples, MINUTES * 60 * RATE_HZ)
-    with wave.open(str(audio), "wb") as file:
-        file.setparams((1, 2, RATE_HZ, 0, "NONE", ""))
-        file.writeframes((samples / np.abs(samples).max() * 30_000).astype("<i2").tobytes())
+    audio.write_bytes(wav_bytes(samples * gain(samples), RATE_HZ))
     succeeded(timed(*AGOGIC, "align", case.score, audio, "-o", result, *bench.method))
     writing = succeeded(timed(*AGOGIC, "view", result, "-o", page))
     opening_seconds, gaps_ms = _open_and_play(chromium, page)
