@@ -18,25 +18,30 @@ def summary(result: Result, file_names: Mapping[str, str]) -> str:
     lines = {
         "Aligned": _aligned(result),
         "Movement": _movements(result),
-        "Form": _listed(result.form.split(", "), most=3 * LISTED),
+        "Form": listed(result.form.split(", "), most=3 * LISTED),
         "Tempo": _tempo(result),
         "Pitch": _pitch(result) if result.pitch_is_measured else "",
         "Confidence": "" if math.isnan(result.confidence) else f"{result.confidence:.0%} of onsets within 100 ms",
         "Mistakes": _mistakes(result),
-        "Doubtful": _listed(
+        "Doubtful": listed(
             [
                 f"{_bars(span.bars)}{pass_text(span.pass_number)} at {clock(span.start_seconds)}"
                 for span in result.doubtful
             ]
         ),
-        "Not played": _listed(_unplayed(result)),
-        "Not the score": _listed([_span(*span) for span in result.unmatched]),
-        "Ambiguous": _listed(
-            [f"{_span(*span[:2])} fits as well from bar {span.other_measure}" for span in result.ambiguities]
+        "Not played": listed(_unplayed(result)),
+        "Not the score": listed([span_text(*span) for span in result.unmatched]),
+        "Ambiguous": listed(
+            [f"{span_text(*span[:2])} fits as well from bar {span.other_measure}" for span in result.ambiguities]
         ),
     }
     heading = " with ".join(names) if len(names) == 2 else result.title or "Alignment"
-    rows = [*lines.items(), *(("Remark", remark) for remark in result.remarks)]
+    return summary_text(heading, lines, result.remarks)
+
+
+def summary_text(heading: str, lines: Mapping[str, str], remarks: Sequence[str]) -> str:
+    """A line that has no text is left out."""
+    rows = [*lines.items(), *(("Remark", remark) for remark in remarks)]
     return "\n".join(map(one_line, [heading, *(f"  {name:<14}{text}" for name, text in rows if text)]))
 
 
@@ -52,10 +57,12 @@ def pass_text(pass_number: int) -> str:
 
 def _aligned(result: Result) -> str:
     notes, chords = result.notes, result.chords
-    counts = [f"{_count(len(notes), 'note')} in " * bool(len(notes)) + _count(len(result.measures), "bar")]
-    counts += [_count(len(chords), "chord")] * bool(len(chords))
+    counts = [f"{counted(len(notes), 'note')} in " * bool(len(notes)) + counted(len(result.measures), "bar")]
+    counts += [counted(len(chords), "chord")] * bool(len(chords))
     tables = [table for table in (notes, chords) if len(table)] or [result.measures]
-    played = _span(min(table["seconds"][0] for table in tables), max(table["end_seconds"].max() for table in tables))
+    played = span_text(
+        min(table["seconds"][0] for table in tables), max(table["end_seconds"].max() for table in tables)
+    )
     return ", ".join([*counts, played, f"by {result.method}"])
 
 
@@ -65,7 +72,7 @@ def _movements(result: Result) -> str:
         return ""
     played, rows = np.unique(result.visits.movement_index(result.measures["measure_index"]), return_index=True)
     starts = sorted(zip(result.measures["seconds"][rows].tolist(), played.tolist(), strict=True))
-    return _listed([_movement(result, index) + f" at {clock(start)}" * (len(rows) > 1) for start, index in starts])
+    return listed([_movement(result, index) + f" at {clock(start)}" * (len(rows) > 1) for start, index in starts])
 
 
 def _movement(result: Result, index: int) -> str:
@@ -93,7 +100,7 @@ def _mistakes(result: Result) -> str:
     if not counts["correct"]:
         return ""
     found = [f"{counts[status]:,} {status}" for status in MISTAKES if counts[status]]
-    unsure = f"; unsure of {_count(counts['unsure'], 'note')}" if counts["unsure"] else ""
+    unsure = f"; unsure of {counted(counts['unsure'], 'note')}" if counts["unsure"] else ""
     return (", ".join(found) or "none heard") + unsure
 
 
@@ -104,14 +111,14 @@ def _tempo(result: Result) -> str:
 
 def _pitch(result: Result) -> str:
     shift, drift = result.transposition_semitones, result.drift_cents
-    key = f"{_count(abs(shift), 'semitone')} {'above' if shift > 0 else 'below'} the score" if shift else "as written"
+    key = f"{counted(abs(shift), 'semitone')} {'above' if shift > 0 else 'below'} the score" if shift else "as written"
     text = f"{key}, A = {440 * 2 ** (result.tuning_cents / 1200):.1f} Hz"
     if abs(drift) >= STEADY_CENTS:
         text += f", {'rising' if drift > 0 else 'falling'} by {abs(drift):.0f} cents"
     return text
 
 
-def _span(start_seconds: float, end_seconds: float) -> str:
+def span_text(start_seconds: float, end_seconds: float) -> str:
     return f"{clock(start_seconds)} to {clock(end_seconds)}"
 
 
@@ -119,9 +126,9 @@ def _bars(bars: str) -> str:
     return f"bars {bars}" if "-" in bars[1:] else f"bar {bars}"
 
 
-def _count(count: int, noun: str) -> str:
+def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def _listed(items: Sequence[str], most: int = LISTED) -> str:
+def listed(items: Sequence[str], most: int = LISTED) -> str:
     return ", ".join(items[:most]) + (f" and {len(items) - most} more" if len(items) > most else "")

@@ -1,11 +1,12 @@
 """Time maps in a few lines, for a person."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
-from agogic.result.summary import LISTED, clock
+from agogic.result.summary import counted, listed, span_text, summary_text
 from agogic.syncing.model import Pair
 from agogic.syncing.time_map import Span
-from agogic.text import one_line
 
 LEAST_CENTS = 5
 
@@ -21,22 +22,19 @@ def summary(pair: Pair) -> str:
         "Confidence": f"{time_map.confidence:.0%} of onsets within 100 ms",
         "Doubtful": _spans(pair.doubtful),
         "Not played": _spans(pair.unplayed) + " of the reference" * bool(pair.unplayed),
-        "Other sound": _spans(list(time_map.unmatched)),
-        "Ambiguous": _spans(list(time_map.ambiguous)) + ": the reference has this twice" * bool(time_map.ambiguous),
+        "Other sound": _spans(time_map.unmatched),
+        "Ambiguous": _spans(time_map.ambiguous) + ": the reference has this twice" * bool(time_map.ambiguous),
     }
-    rows = [*lines.items(), *(("Remark", remark) for remark in pair.other.remarks)]
-    heading = f"{pair.other.name} against {pair.reference.name}"
-    return "\n".join(map(one_line, [heading, *(f"  {name:<14}{text}" for name, text in rows if text)]))
+    return summary_text(f"{pair.other.name} against {pair.reference.name}", lines, pair.other.remarks)
 
 
 def pitch_text(pair: Pair) -> str:
     """Empty if it is about the reference's."""
     shift, cents = pair.time_map.transposition_semitones, pair.time_map.tuning_cents
-    key = f"{abs(shift)} semitone{'s' * (abs(shift) > 1)} {'higher' if shift > 0 else 'lower'}" * bool(shift)
+    key = f"{counted(abs(shift), 'semitone')} {'higher' if shift > 0 else 'lower'}" * bool(shift)
     tuning = f"tuned {abs(cents):.0f} cents {'higher' if cents > 0 else 'lower'}" * (abs(cents) >= LEAST_CENTS)
     return ", ".join(filter(None, (key, tuning)))
 
 
-def _spans(spans: list[Span]) -> str:
-    more = f" and {len(spans) - LISTED} more" * (len(spans) > LISTED)
-    return ", ".join(f"{clock(start)} to {clock(end)}" for start, end in spans[:LISTED]) + more
+def _spans(spans: Iterable[Span]) -> str:
+    return listed([span_text(*span) for span in spans])

@@ -80,6 +80,12 @@ def _median(values: np.ndarray) -> float:
     return float(np.nanmedian(values)) if np.isfinite(values).any() else 1.0
 
 
+def _unbroken_runs(rows: np.ndarray) -> list[np.ndarray]:
+    """Split rows of a beat or measure table wherever the playing goes back, or skips a measure."""
+    leaps = (np.diff(rows["quarter"]) <= 0) | (np.diff(rows["measure_index"]) > 1)
+    return [run for run in np.split(rows, np.flatnonzero(leaps) + 1) if len(run)]
+
+
 def _draw(
     results: Sequence[SourcedResult],
     curves: Sequence[tuple[np.ndarray, np.ndarray]],
@@ -102,7 +108,7 @@ def _draw(
     for (table, values), style in zip(curves, legend.styles, strict=True):
         every = -(-len(table) // MOST_MARKERS)
         marked = every == 1 or len(results) > 1  # On a lone curve, a few markers would seem to mean something.
-        runs = performances.unbroken_runs(table)
+        runs = _unbroken_runs(table)
         for run, heights in zip(runs, np.split(values, np.cumsum([len(run) for run in runs])), strict=False):
             bars, changes = bars_of(run), np.flatnonzero(np.diff(run["pass"])) + 1
             for first, stop in zip([0, *changes], [*changes, len(run)], strict=True):

@@ -3,8 +3,6 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-import numpy as np
-
 from agogic.errors import InputError
 from agogic.inputs.sources import SourcedResult
 from agogic.result.summary import clock
@@ -48,12 +46,6 @@ def file_names(paths: Sequence[Path | None], *remarks: Sequence[str]) -> list[st
             if len(set(map(one_line, candidates))) == len(paths):
                 return list(map(one_line, candidates))
     return [f"Performance {number}" for number in range(1, len(paths) + 1)]
-
-
-def unbroken_runs(rows: np.ndarray) -> list[np.ndarray]:
-    """Split rows of a beat or measure table wherever the playing goes back, or skips a measure."""
-    leaps = (np.diff(rows["quarter"]) <= 0) | (np.diff(rows["measure_index"]) > 1)
-    return [run for run in np.split(rows, np.flatnonzero(leaps) + 1) if len(run)]
 
 
 def score_key(result: SourcedResult) -> object:
