@@ -120,7 +120,11 @@ def plot_spectrogram(
     ax = ax or new_axes()
     left = start - hop / RATE_HZ / 2
     extent = (left, left + len(decibels) * hop / RATE_HZ, low - 0.125, high - 0.125)
-    ax.imshow(decibels.T, origin="lower", aspect="auto", extent=extent, cmap="Greys", vmin=decibels.max() - RANGE_DB)
+    floor = decibels.max() - RANGE_DB
+    # Resampling the levels takes far less time and memory than resampling their colours.
+    ax.imshow(
+        decibels.T, origin="lower", aspect="auto", extent=extent, cmap="Greys", vmin=floor, interpolation_stage="data"
+    )
     times = np.c_[notes["seconds"], notes["end_seconds"]][:, [0, 1, 1, 0]]
     boxes = np.stack([times, sounding[:, None] + [-0.5, -0.5, 0.5, 0.5]], axis=-1)
     width = 0.7 if end - start < 60 else 0.3
