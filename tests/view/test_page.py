@@ -8,13 +8,16 @@ import subprocess
 import sys
 
 import pytest
+from made_results import alignment_of, scale_score, timing_of
 from shared_data import shared_path
 from view_pieces import BARS, data_of, perform, write_song
 
 import agogic
 from agogic.cli import main
 from agogic.score.engraving import engraving_source
+from agogic.score.model import Movement
 from agogic.score.read import read_score
+from agogic.score.timeline import Passage
 from agogic.view import drawing, page, sound
 from agogic.view.engraving import engrave
 from agogic.view.notebook import notebook_html
@@ -63,6 +66,30 @@ def test_real_scores_are_engraved_whole(name):
 def test_a_piano_roll_is_whole(name):
     score = read_score(shared_path("scores", name))
     assert_shows_every_note_and_measure(piano_roll(score, noteheads_of(score)), score)
+
+
+def test_only_the_movements_that_were_played_are_shown():
+    score = scale_score(12, movements=tuple(Movement("", first) for first in (0, 3, 6, 9)))
+    second, third = (alignment_of(timing_of(score, [Passage(*span)])) for span in ((16, 20), (24, 36)))
+    assert drawing.shown_measures([second]) == range(3, 6)
+    assert drawing.shown_measures([third, second]) == range(3, 9)
+    assert drawing.shown_measures([alignment_of(timing_of(scale_score(12), [Passage(16, 20)]))]) == range(12)
+
+
+@pytest.mark.parametrize("split_count", [0, 40])
+def test_a_few_bars_of_a_long_score_are_engraved_whole_and_alone(tmp_path, split_count):
+    path = write_song(tmp_path / "long.musicxml", bars=BARS[:2] * 75, plain=True)
+    sign = r'<barline location="middle"><repeat direction="backward"/></barline>\g<0>'
+    path.write_text(re.sub(r'<note id="n\d+-3"', sign, path.read_text(), count=split_count or -1))
+    score, shown = read_score(path), range(100, 104)
+    assert len(score.measures) == 150 + split_count
+    source = engraving_source(path, measures=shown)
+    assert source.count("<note ") < 400
+    (systems,) = engrave(source, noteheads_of(score), [2000], shown).layouts.values()
+    heads = {int(head) for system in systems for head in re.findall(r'data-head="(\d+)"', system.svg)}
+    measures = [bar.first_measure for system in systems for bar in system.bars]
+    assert set(shown) <= set(measures) and len(systems) <= 2
+    assert heads == {number for number, index in enumerate(score.notes["measure_index"]) if index in measures}
 
 
 def test_bars_are_counted_through_a_multi_bar_rest(tmp_path):

@@ -34,7 +34,7 @@ def grid(page, lefts, tops):
     "boxes", [grid(1, (0.2, 0.37), (0.2, 0.5)), grid(1, (0.1, 0.27), (0.2, 0.5)) + grid(1, (0.6, 0.77), (0.2, 0.5))]
 )
 def test_each_system_is_a_strip_whose_bars_lie_on_the_print(tmp_path, boxes):
-    (systems,) = printed_sheet(write_pages(tmp_path / "a.pdf", boxes), boxes, range(1, 2), 3000).layouts.values()
+    (systems,) = printed_sheet(write_pages(tmp_path / "a.pdf", boxes), boxes, range(1), 3000).layouts.values()
     assert [[one.first_measure for one in system.bars] for system in systems] == np.arange(len(boxes)).reshape(
         -1, 2
     ).tolist()

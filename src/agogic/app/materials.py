@@ -14,9 +14,8 @@ from agogic.files.writing import write_files
 from agogic.inputs.prepared import PreparedAudio, PreparedScore, listen, read_score
 from agogic.version import __version__
 from agogic.view import sound
-from agogic.view.drawing import noteheads_of
+from agogic.view.drawing import noteheads_of, shown_measures
 from agogic.view.page import DrawnScore, drawn_score
-from agogic.view.printed import played_pages
 from agogic.view.sheet import Noteheads
 
 KEPT_SCORES, KEPT_RECORDINGS = 4, 4  # A recording takes about 10 MB a minute.
@@ -43,7 +42,7 @@ def noteheads_for(piece: Piece, result: Alignment) -> Noteheads:
 
 def drawing_key(results: list[Alignment]) -> str:
     """It changes if these takes need another drawing of the score."""
-    facts = (__version__, results[0].inputs.files["score"].sha256, played_pages(results))
+    facts = (__version__, results[0].inputs.files["score"].sha256, shown_measures(results))
     return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
 

@@ -2,7 +2,6 @@
 
 from dataclasses import asdict
 from html import escape
-from string import Template
 from typing import Any
 
 from agogic.api import Alignment
@@ -10,7 +9,7 @@ from agogic.app import materials
 from agogic.app.downloads import downloads_for
 from agogic.app.pieces import Piece, Take
 from agogic.app.workshop import Workshop
-from agogic.view.bundle import asset, document
+from agogic.view.bundle import asset, document, filled
 from agogic.view.page import Host, hosted_page
 from agogic.view.take import take_data
 
@@ -19,7 +18,7 @@ SHARED_SCRIPTS = ("token", "server", "dropping", "choosing", "card")
 
 
 def home_html(workshop: Workshop) -> str:
-    body = Template(_own("home.html")).substitute(folder=escape(str(workshop.folder)), choosing=_own("choosing.html"))
+    body = filled("home.html", __package__, folder=escape(str(workshop.folder)), choosing=_own("choosing.html"))
     modules = [asset("helpers.js"), *(_own(f"{name}.js") for name in (*SHARED_SCRIPTS, "home"))]
     styles = [asset("base.css"), _own("app.css"), _own("home.css")]
     return document("agogic", body, styles=styles, modules=modules, sources=SOURCES)
@@ -68,4 +67,4 @@ def take_state(workshop: Workshop, piece: Piece, take: Take) -> dict[str, Any]:
 
 
 def _own(name: str) -> str:
-    return asset(name, "agogic.app")
+    return asset(name, __package__)

@@ -1,8 +1,6 @@
 """A page that plays the performances, and switches between them at the same moment of the music."""
 
 from collections.abc import Sequence
-from html import escape
-from string import Template
 from typing import Any
 
 import numpy as np
@@ -14,7 +12,7 @@ from agogic.syncing.summary import pitch_text
 from agogic.syncing.tempo import relative_tempo
 from agogic.syncing.time_map import KNOT
 from agogic.view import sound
-from agogic.view.bundle import as_text, asset, document, embedded_sounds, packed_data
+from agogic.view.bundle import as_text, asset, document, embedded_sounds, filled, packed_data, player_markup
 
 STYLES = ("base", "heading", "transport", "strips", "floating", "small")
 SHARED_SCRIPTS = ("helpers", "embedded", "gestures", "player", "takes")
@@ -34,8 +32,10 @@ def page_html(synced: Pairs, marks: Sequence[Mark]) -> str:
         for one, own, (_, peaks) in zip(sources, maps, sounds, strict=True)
     ]
     title = " \N{MIDDLE DOT} ".join(source.name for source in sources)
-    body = Template(asset("sync.html", __package__)).substitute(
-        title=escape(title),
+    body = filled(
+        "sync.html",
+        __package__,
+        **player_markup(title, "section"),
         data=packed_data({"sections": _sections(reference, marks), "recordings": recordings}),
         sounds=embedded_sounds((file for file, _ in sounds), sound.AAC.media_type),
     )

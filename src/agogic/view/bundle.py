@@ -17,11 +17,22 @@ def asset(name: str, package: str = "agogic.view") -> str:
     return (files(package) / "assets" / name).read_text(encoding="utf-8")
 
 
+def filled(name: str, package: str = "agogic.view", **markup: str) -> str:
+    """A template among the assets. Users' text must have been escaped."""
+    return Template(asset(name, package)).substitute(markup)
+
+
+def player_markup(title: str, step: str) -> dict[str, str]:
+    """The `takes` and the `transport` of a page that plays. Its buttons go back and forward by a `step`."""
+    return {"takes": filled("takes.html", title=escape(title)), "transport": filled("transport.html", step=step)}
+
+
 def document(title: str, body: str, *, styles: Iterable[str], modules: Iterable[str], sources: str) -> str:
     """Each of the `modules` imports only from those before it. `sources` is what the content policy allows it."""
     # A lone file has nowhere to import from.
     script = re.sub(r"^(import [^;]*;\n|export )", "", "\n".join(modules), flags=re.MULTILINE)
-    return Template(asset("document.html")).substitute(
+    return filled(
+        "document.html",
         title=escape(title),
         version=__version__,
         sources=sources,

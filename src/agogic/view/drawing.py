@@ -13,7 +13,7 @@ from agogic.score.engraving import engraving_source
 from agogic.score.model import Score
 from agogic.score.readers.isolation import isolated
 from agogic.view.engraving import engrave
-from agogic.view.printed import played_pages, printed_sheet
+from agogic.view.printed import printed_sheet
 from agogic.view.roll import piano_roll
 from agogic.view.sheet import WIDTHS, Notehead, Noteheads, Sheet
 
@@ -43,27 +43,34 @@ def noteheads_of(result: Result, scores: Sequence[Score]) -> Noteheads:
     return heads
 
 
+def shown_measures(results: Sequence[Result]) -> range:
+    """From the first movement or printed page that was played to the last, since a file may be a whole book."""
+    visits, pages = results[0].visits, [box.page for box in results[0].boxes]
+    starts = np.unique(pages, return_index=True)[1] if pages else [one.first_measure_index for one in visits.movements]
+    edges = np.unique([0, *starts, len(visits.measures)])
+    played = np.concatenate([result.measures["measure_index"] for result in results])
+    first, stop = edges.searchsorted([played.min(), played.max()], "right")
+    return range(edges[first - 1], edges[stop])
+
+
 def sheet_of(
     result: SourcedResult,
     scores: Sequence[Score],
     noteheads: Noteheads,
+    measures: range,
     widths: Sequence[int] = WIDTHS,
-    *,
-    pages: range | None = None,
-    measures: range | None = None,
 ) -> tuple[Sheet, str]:
-    """A layout for each width, and a notice if the score is shown less well than it should be.
+    """At least these measures, laid out for each width or, if they are printed, for the widest.
 
-    A printed score has only the widest, of these `pages` or else those that were played. An engraving may
-    leave out what lies far from `measures`.
+    With it comes a notice if the score is shown less well than it should be.
     """
     inputs, notice = result.inputs, ""
     original = inputs.score_source()
     if result.is_printed:
-        return printed_sheet(original, result.boxes, pages or played_pages([result]), max(widths)), notice
+        return printed_sheet(original, result.boxes, measures, max(widths)), notice
     if original is not None:
         try:
-            if source := engraving_source(original, number=inputs.number):
+            if source := engraving_source(original, number=inputs.number, measures=measures):
                 return isolated(engrave, source, noteheads, widths, measures, name=scores[0].name), ""
         except InputError:
             notice = NOT_ENGRAVED

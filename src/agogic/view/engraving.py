@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
@@ -33,6 +34,7 @@ OPTIONS = {
     "xmlIdSeed": 1,
 }
 INNER_UNITS = 10  # Verovio draws in tenths of the unit in which it measures a page.
+MOST_LOOKUPS = 50
 
 # A score can carry links and SVG of its own. Only these, which can do nothing but draw, reach the page.
 TAGS = {"g", "use", "path", "rect", "ellipse", "polygon", "polyline", "text", "tspan"}
@@ -47,7 +49,7 @@ STYLED_CLASSES = {"notehead", "harm", "verse", "ending", "fing", "reh", "tempo",
 def engrave(source: str, noteheads: Noteheads, widths: Sequence[int] = WIDTHS, measures: range | None = None) -> Sheet:
     """Lay out MusicXML or MEI text at each width. Verovio may crash, so call this isolated.
 
-    Given `measures`, only the systems around them are drawn.
+    Given `measures`, only the systems that hold them are drawn.
     """
     import verovio
 
@@ -71,8 +73,9 @@ def engrave(source: str, noteheads: Noteheads, widths: Sequence[int] = WIDTHS, m
             _gather_definitions(page, glyphs, fonts)
             system = _system(page, noteheads, next_measure)
             if system.bars:
-                systems.append(system)
                 next_measure = system.bars[-1].stop_measure
+                if not measures or (system.bars[0].first_measure < measures.stop and next_measure > measures.start):
+                    systems.append(system)
     if not any("data-head" in system.svg for system in systems):
         raise InputError("Verovio engraved none of the score's notes")
     return Sheet(layouts, has_ties=True, glyphs="".join(glyphs.values()), font_css="".join(sorted(fonts)))
@@ -85,8 +88,9 @@ def _pages_around(measures: range | None, toolkit: Any, noteheads: Noteheads) ->
         ids = sorted(noteheads, key=lambda note_id: noteheads[note_id].measure_index)
         before = (note_id for note_id in ids[::-1] if noteheads[note_id].measure_index < measures.start)
         after = (note_id for note_id in ids if noteheads[note_id].measure_index >= measures.stop)
-        first = next(filter(None, map(toolkit.getPageWithElement, before)), first)  # It gives 0 for what is not drawn.
-        last = next(filter(None, map(toolkit.getPageWithElement, after)), last)
+        # Each look-up searches the whole score, and gives 0 for what is not drawn.
+        first = next(filter(None, map(toolkit.getPageWithElement, islice(before, MOST_LOOKUPS))), first)
+        last = next(filter(None, map(toolkit.getPageWithElement, islice(after, MOST_LOOKUPS))), last)
     return range(first, last + 1)
 
 

@@ -1,8 +1,6 @@
 """The page: one HTML file that holds the score, the sound and the alignments, and needs nothing else."""
 
 from collections.abc import Sequence
-from html import escape
-from string import Template
 from typing import Any, NamedTuple, TypedDict
 
 from agogic.inputs.background import in_background
@@ -10,9 +8,8 @@ from agogic.inputs.sources import SourcedResult
 from agogic.result.written import measure_numbers
 from agogic.score.model import Score
 from agogic.view import performances, sound
-from agogic.view.bundle import asset, document, embedded_sounds, packed_data
-from agogic.view.drawing import noteheads_of, scores_of, sheet_of
-from agogic.view.printed import played_pages
+from agogic.view.bundle import asset, document, embedded_sounds, filled, packed_data, player_markup
+from agogic.view.drawing import noteheads_of, scores_of, sheet_of, shown_measures
 from agogic.view.sheet import Noteheads
 from agogic.view.take import take_data
 
@@ -64,7 +61,7 @@ def page_html(results: SourcedResult | Sequence[SourcedResult], *, codec: sound.
 
 def drawn_score(results: Sequence[SourcedResult], scores: Sequence[Score], noteheads: Noteheads) -> DrawnScore:
     first = results[0]
-    sheet, notice = sheet_of(first, scores, noteheads, pages=played_pages(results))
+    sheet, notice = sheet_of(first, scores, noteheads, shown_measures(results))
     return DrawnScore(
         title=performances.title(first) or "Untitled score",
         measures=measure_numbers(first, scores[0]) if scores else first.visits.numbers.tolist(),
@@ -79,8 +76,9 @@ def drawn_score(results: Sequence[SourcedResult], scores: Sequence[Score], noteh
 def hosted_page(drawn: DrawnScore, data: dict[str, Any], host: Host) -> str:
     """The host's script gets `data`, with the score's measures and layouts added."""
     data = {"measures": drawn["measures"], "layouts": drawn["layouts"], **data}
-    body = Template(asset("page.html")).substitute(
-        title=escape(drawn["title"]),
+    body = filled(
+        "page.html",
+        **player_markup(drawn["title"], "bar"),
         heading=host.heading,
         notice=drawn["notice"],
         help=asset("help.html"),

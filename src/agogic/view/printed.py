@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from agogic.files.reading import FilePath
-from agogic.result import Result
 from agogic.score.model import Box
 from agogic.view.bundle import as_text
 from agogic.view.sheet import Bar, Sheet, System
@@ -25,15 +24,11 @@ QUALITY = 55
 Row = list[tuple[int, Box]]  # The measures of one system, with their indices.
 
 
-def played_pages(results: Sequence[Result]) -> range:
-    """From the first page that has a played bar to the last, since a file may be a whole book. Empty if not printed."""
-    pages = [page for result in results if result.is_printed for page in result.measures["page"].tolist()]
-    return range(min(pages), max(pages) + 1) if pages else range(0)
-
-
-def printed_sheet(path: FilePath, boxes: Sequence[Box], pages: range, width: int) -> Sheet:
+def printed_sheet(path: FilePath, boxes: Sequence[Box], shown: range, width: int) -> Sheet:
+    """The whole of each page on which one of the `shown` measures stands."""
     from agogic.score.printed.pages import open_pages
 
+    pages = {boxes[index].page for index in shown}
     systems: list[System] = []
     with open_pages(path) as opened:
         for page, measures in groupby(enumerate(boxes), lambda measure: measure[1].page):

@@ -67,7 +67,7 @@ function showTake(fields) {
     player.takes = [...player.takes, take];
     player.changed();
   }
-  if (fields.drawing !== data.takes[0].drawing) location.reload(); // It needs other printed pages.
+  if (fields.drawing !== data.takes[0].drawing) location.reload(); // It needs other pages or movements.
 }
 
 function dropUnaligned() {

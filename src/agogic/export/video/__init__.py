@@ -60,16 +60,14 @@ def _film(result: SourcedResult, folder: Path) -> Callable[[float], Picture]:
 def _setting(result: SourcedResult, folder: Path, text: str) -> tuple[Rasteriser, Stage, captions.Lyrics | None]:
     """`text` has the characters that will be drawn besides the score's."""
     height, lyrics = HEIGHT - captions.HEADING_HEIGHT, None
+    played = range(result.measures["measure_index"].min(), result.measures["measure_index"].max() + 1)
     if result.is_printed:
         rasteriser = Rasteriser(folder, text)
-        rows = rows_of(sheet_of(result, [], {}, [USUAL_WIDTH_UNITS])[0], rasteriser, height)
+        rows = rows_of(sheet_of(result, [], {}, played, [USUAL_WIDTH_UNITS])[0], rasteriser, height)
         return rasteriser, Stage(result, rows, NO_LIGHTS, height), None
     score = result.inputs.score()
     noteheads, staff_count = noteheads_of(result, [score]), len(set(score.notes[["part", "staff"]].tolist()))
-    played = range(result.measures["measure_index"].min(), result.measures["measure_index"].max() + 1)
-    sheet = fitted_sheet(
-        lambda width: sheet_of(result, [score], noteheads, [width], measures=played)[0], staff_count, height
-    )
+    sheet = fitted_sheet(lambda width: sheet_of(result, [score], noteheads, played, [width])[0], staff_count, height)
     is_roll = not sheet.has_ties
     if is_roll and {syllable.note_index for syllable in score.lyrics} & set(note_index(result, score)):
         lyrics, height = captions.Lyrics(sung_lines(result, score)), height - captions.LYRICS_HEIGHT

@@ -4,7 +4,7 @@ import io
 import re
 from base64 import b64decode
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -111,12 +111,15 @@ def _row(system: System, width_units: int, glyphs: str, rasteriser: Rasteriser, 
             row.paste(strip.convert("L").resize(size), (round(left), round(top)))
             return Drawn(Picture.from_rgb(np.asarray(row)), lambda head: None)
         picture = Picture.from_rgb(rasteriser.rgb(placed(system.svg, INK), height, SHAPES + COLOURS))
-        # Drawn again with each notehead's number as its colour, the row tells which pixels are whose.
+        ink = cache(owned_ink)  # A row that is only in view needs none.
+        return Drawn(picture, cache(lambda head: _light(picture, *ink(), scale * GLOW_UNITS, head)))
+
+    def owned_ink() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Drawn again with each notehead's number as its colour, the row tells which pixels are whose."""
         numbered = re.sub(r'(<\w+ [^<>]*?)\bdata-head="(\d+)"', _coloured, system.svg)
         rgb = rasteriser.rgb(placed(numbered, "transparent"), height, SHAPES, smooth=False)
         ys, xs = np.nonzero(rgb[..., 0] < 255)
-        owners = rgb[ys, xs].astype(int) @ [1 << 16, 1 << 8, 1]
-        return Drawn(picture, cache(partial(_light, picture, owners, xs, ys, scale * GLOW_UNITS)))
+        return rgb[ys, xs].astype(int) @ [1 << 16, 1 << 8, 1], xs, ys
 
     return Row(height, bars, draw)
 
