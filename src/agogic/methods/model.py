@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from agogic.errors import InputError
+from agogic.files.stored import check_version
 from agogic.files.writing import atomic_write
 from agogic.methods import LEARNERS, MODULES
 from agogic.methods.base import Request
@@ -63,8 +64,7 @@ def load_model(path: str | PathLike[str]) -> Model:
                 raise InputError(f"{path}: unpacks to over {MAX_UNPACKED_BYTES >> 20} MB, too large for a model")
             arrays = {name: np.asarray(archive[name]) for name in archive.files}
         header = json.loads(str(arrays.pop(_HEADER)))
-        if header["version"] > FORMAT_VERSION:
-            raise InputError(f"{path}: written by a later agogic (model format {header['version']}); upgrade to use it")
+        check_version(path, header["version"], FORMAT_VERSION)
         if header["method"] not in LEARNERS:
             raise InputError(f"{path}: learnt by {header['method']!r}, which this agogic does not have")
         return Model(header["method"], dict(header["settings"]), arrays, str(path))

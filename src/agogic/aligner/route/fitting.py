@@ -11,7 +11,7 @@ from agogic.aligner.route.frames import AudioFrames, ScoreFrames
 from agogic.aligner.route.gains import FrameGains
 from agogic.aligner.route.habits import Habits
 from agogic.aligner.route.key_and_tempo import Guess
-from agogic.aligner.route.leanings import FOLLOWING_SHARE, following
+from agogic.aligner.route.leanings import following, following_share
 from agogic.aligner.route.other_keys import SOLO_SLIPS
 from agogic.aligner.route.pacing import paced_by, with_slow_opening
 from agogic.aligner.route.prices import RELUCTANCE_NATS, Reluctance, trim_nats
@@ -53,7 +53,8 @@ def first_route(score: Score, evidence: Evidence, guesses: Sequence[Guess]) -> R
 
 def rough_route(search: RouteSearch) -> RouteFit:
     """Find the plainest good route, which is loath to leap or start late; then the best of all, leaning to that."""
-    start_nats = FOLLOWING_SHARE * search.gains.usual[: search.gains.audio.frames_in(OPENING_SECONDS)].sum()
+    opening = search.gains.usual[: search.gains.audio.frames_in(OPENING_SECONDS)]
+    start_nats = following_share(search.gains) * opening.sum()
     start_nats, end_nats = max(start_nats, search.reluctance.start_nats), search.reluctance.end_nats
     plainly = replace(search, reluctance=Reluctance(start_nats, end_nats, 2 * max(start_nats, RELUCTANCE_NATS)))
     plain = plainly.run()

@@ -12,13 +12,18 @@ from agogic.search.means import running_mean
 
 # As shares of what a frame usually earns:
 FOLLOWING_SHARE = 0.2
+MISREAD_SHARE = 0.15  # More for a printed score, in which one copy of a passage may be read worse than another.
 UNHEARD_SHARE = 0.8  # Where the score rests or is masked, others may well be playing its tunes.
 PAUSE_SECONDS = 3.0
 
 
-def following(fit: RouteFit, gains: FrameGains, least_share: float = FOLLOWING_SHARE) -> Leaning:
+def following_share(gains: FrameGains) -> float:
+    return FOLLOWING_SHARE + MISREAD_SHARE * gains.score.grid.score.is_printed
+
+
+def following(fit: RouteFit, gains: FrameGains, least_share: float | None = None) -> Leaning:
     """For a search with these gains, whose frames and slots may differ from the fit's."""
-    theirs, audio = fit.search.gains, gains.audio
+    theirs, audio, least_share = fit.search.gains, gains.audio, least_share or following_share(gains)
     frames = audio.resampled(np.arange(len(fit.gains)), theirs.audio)
     earned = fit.earned[frames]
     # What lies before the first notes that are heard, or after the last, may just as well be other music.
