@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from performing import RATE_HZ, Take, errors_seconds, joined, measures, noise, other, piece, play, resounded, tune_of
 
-from agogic.audio.synthesizer import gain, wav_file
+from agogic.audio.synthesizer import gain
+from agogic.audio.wav import wav_bytes
 from agogic.cli import main
 from agogic.errors import MismatchError
 from agogic.score.read import read_score
@@ -129,7 +130,7 @@ def test_refusal_exits_3_and_force_writes_a_doubtful_result(tmp_path, capsys):
     score = piece(tmp_path, measures(32, seed=1))
     sound = play(read_score(piece(tmp_path, measures(32, seed=10), "other.musicxml")), range(32)).samples
     audio, out = tmp_path / "take.wav", tmp_path / "out.csv"
-    audio.write_bytes(wav_file([sound], [[gain(sound)]], rate_hz=RATE_HZ))
+    audio.write_bytes(wav_bytes(sound * gain(sound), RATE_HZ))
     assert main(["align", str(score), str(audio), "-o", str(out)]) == 3
     assert (capsys.readouterr().err.count("\n"), out.exists()) == (1, False)
     assert main(["align", str(score), str(audio), "-o", str(out), "--force"]) == 0

@@ -1,10 +1,6 @@
 """A small synthesizer: a struck string for pitches, and a burst of noise for drums."""
 
-from collections.abc import Sequence
-
 import numpy as np
-
-from agogic.audio.wav import wav_bytes
 
 RING_SECONDS = 5.0
 RELEASE_SECONDS = 0.06
@@ -41,10 +37,6 @@ def synthesize(
 def gain(sound: np.ndarray, peak: float = PEAK) -> float:
     """What brings the sound to that peak."""
     return peak / float(max(sound.max(), -sound.min(), 1e-12))
-
-
-def wav_file(sounds: Sequence[np.ndarray], gains: Sequence[Sequence[float]], *, rate_hz: int) -> bytes:
-    return wav_bytes(sounds[0] * np.float32(gains[0][0]), rate_hz)
 
 
 def _tone(pitch: float, seconds: np.ndarray, rate_hz: int) -> np.ndarray:

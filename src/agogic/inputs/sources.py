@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -15,10 +15,6 @@ from agogic.result.model import Result
 from agogic.score.model import Score
 from agogic.score.readers.midi_take import MidiTake, is_midi, read_take
 
-if TYPE_CHECKING:
-    from agogic.audio.channels import Channels
-
-SYNTHESIS_RATE_HZ = 44_100
 # The options that pick a part of the files.
 SCORE_SELECTION, AUDIO_SELECTION = ("number", "pages", "parts", "measures"), ("start", "end", "track")
 SELECTION = (*SCORE_SELECTION, *AUDIO_SELECTION)
@@ -71,17 +67,6 @@ class Inputs:
         """The recording's own file, for an output that keeps its channels. None if only `recording` can give sound."""
         path = None if self.held_samples else self._checked_path("audio")
         return None if is_midi(path) else path
-
-    def channels(self, start_seconds: float, end_seconds: float) -> "Channels":
-        """At least this stretch of the recording, with all its channels and at its own rate."""
-        from agogic.audio.channels import Channels, array_channels, read_channels
-
-        if self.held_samples:
-            return array_channels(*self.held_samples)
-        if path := self.sound_file():
-            return read_channels(path, self.track, start_seconds, end_seconds)
-        recording = self.recording(SYNTHESIS_RATE_HZ)
-        return Channels(recording.samples[None], recording.rate_hz, recording.start_seconds)
 
     def pedalling(self) -> np.ndarray:
         """Of a MIDI performance: rows of a time in the file, and the depth that the sustain pedal goes to then."""
