@@ -57,7 +57,7 @@ def _read_and_draw(arguments: argparse.Namespace) -> "Score":
 
 
 def _facts(score: "Score") -> Iterator[tuple[str, str]]:
-    from agogic.result.summary import clock
+    from agogic.result.summary import clock, counted, listed
     from agogic.result.visits import MeasureVisits
     from agogic.score.timeline import passages_of, unfold
 
@@ -78,7 +78,7 @@ def _facts(score: "Score") -> Iterator[tuple[str, str]]:
     yield "Measures", f"{len(chosen):,}, numbered {chosen[0].number} to {chosen[-1].number}{pickup}"
     meters = groupby(chosen, lambda measure: f"{measure.beats}/{measure.beat_unit}")
     changes = [f"{meter} from measure {next(run).number}" for meter, run in meters]
-    yield "Meter", _listing(changes) if len(changes) > 1 else changes[0].partition(" ")[0]
+    yield "Meter", listed(changes, MOST_ITEMS) if len(changes) > 1 else changes[0].partition(" ")[0]
     start, end = score.barline_quarters[[span.start, span.stop]]
     tempi = [tempo for at, tempo in score.tempi if at <= start][-1:]
     tempi += [tempo for at, tempo in score.tempi if start < at < end]
@@ -92,7 +92,7 @@ def _facts(score: "Score") -> Iterator[tuple[str, str]]:
     yield "Notes", f"{len(score.notes):,} written, {len(timeline.note_index):,} played in that form"
     if score.chords:
         names = list(dict.fromkeys(chord.text for chord in score.chords))
-        yield "Chords", f"{_counted(len(score.chords), 'symbol')}: {_listing(names)}"
+        yield "Chords", f"{counted(len(score.chords), 'symbol')}: {listed(names, MOST_ITEMS)}"
     seconds = float(timeline.nominal_seconds(timeline.passage_quarters[-1:])[0])
     if not score.is_printed:
         yield "Length", f"{end - start:g} quarters written, {clock(seconds)} played at that tempo"
@@ -100,22 +100,20 @@ def _facts(score: "Score") -> Iterator[tuple[str, str]]:
         yield "" if index else "Remarks", remark
 
 
-def _counted(count: int, noun: str, ending: str = "s") -> str:
-    return f"{count:,} {noun}{ending * (count != 1)}"
-
-
 def _part(score: "Score", index: int) -> str:
+    from agogic.result.summary import counted
+
     pitches = score.notes["pitch"][score.notes["part"] == index]
     pitched = pitches[pitches >= 0]
-    facts = [_counted(len(pitches), "note")]
+    facts = [counted(len(pitches), "note")]
     if len(pitched):
         facts.append(" to ".join(map(pitch_name, (pitched.min(), pitched.max()))))
     if len(pitched) < len(pitches):
         facts.append(f"{len(pitches) - len(pitched):,} unpitched")
     if slashes := sum(slash.part == index for slash in score.slashes):
-        facts.append(_counted(slashes, "slash", "es"))
+        facts.append(f"{slashes:,} slash{'es' * (slashes > 1)}")
     if verses := len({sung.verse for sung in score.lyrics if score.notes["part"][sung.note_index] == index}):
-        facts.append(_counted(verses, "verse"))
+        facts.append(counted(verses, "verse"))
     return f"{index + 1} {score.parts[index].name}: {', '.join(facts)}"
 
 
@@ -126,8 +124,3 @@ def _choices(score: "Score") -> Iterator[str]:
         ways = [score.measures[way].number for way in successors] + ["the end"] * (index in final)
         if len(ways) > 1:
             yield f"after {score.measures[index].number}, {' or '.join(ways)}"
-
-
-def _listing(items: list[str]) -> str:
-    more = f", and {len(items) - MOST_ITEMS:,} more" if len(items) > MOST_ITEMS else ""
-    return ", ".join(items[:MOST_ITEMS]) + more

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from agogic.corpus.outcomes import STATUSES, SUMMARY, Batch, Outcome, Status
 from agogic.corpus.report_sketch import SKETCHED_CASES, sketch_html
-from agogic.result.summary import clock
+from agogic.result.summary import clock, listed
 
 WORDS: dict[Status, str] = {"failed": "failed", "mismatch": "wrong piece", "aligned": "aligned", "pending": "not done"}
 HEADINGS = ("Case", "Status", "Confidence", "What to check", "Form", "Key", "Length", "Time taken", "Files")
@@ -113,6 +113,4 @@ def _key(outcome: Outcome) -> str:
 
 
 def _shortened(spans: str) -> str:
-    items = spans.split(", ")
-    more = len(items) - LISTED_SPANS
-    return ", ".join(items[:LISTED_SPANS]) + (f" and {more} more" if more > 0 else "")
+    return listed(spans.split(", "), LISTED_SPANS)

@@ -131,4 +131,4 @@ def counted(count: int, noun: str) -> str:
 
 
 def listed(items: Sequence[str], most: int = LISTED) -> str:
-    return ", ".join(items[:most]) + (f" and {len(items) - most} more" if len(items) > most else "")
+    return ", ".join(items[:most]) + (f" and {len(items) - most:,} more" if len(items) > most else "")
