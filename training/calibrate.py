@@ -96,7 +96,7 @@ def true_choices(example: Example) -> tuple[Texture, np.ndarray]:
     score, evidence = example.prepared(Calibration(np.zeros(0), np.zeros(0), *NO_JUDGES))
     quarters, chord = np.unique(example.piece.onsets["quarter"], return_inverse=True)
     seconds = np.maximum.accumulate(np.bincount(chord, example.piece.onsets["seconds"]) / np.bincount(chord))
-    audio = AudioFrames(evidence.with_voice, POOLING)
+    audio = AudioFrames(evidence, POOLING)
     slots = ScoreFrames(score, POOLING, np.ptp(seconds) / np.ptp(score.nominal_seconds(quarters)))
     frames = np.arange(*(seconds[[0, -1]] / audio.frame_seconds).astype(int))
     own = slots.grid.slots_at(np.interp((frames + 0.5) * audio.frame_seconds, seconds, quarters)).astype(int)

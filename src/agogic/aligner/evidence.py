@@ -11,7 +11,9 @@ from agogic.performance import posteriorgram as grams
 from agogic.performance.model import Performance
 from agogic.performance.network import SUNG_PITCHES, SUSTAIN
 from agogic.score.model import UNPITCHED, Score
+from agogic.search.means import running_mean
 
+PAUSE_DECIBELS, PAUSE_LEVELS, PAUSE_FRAMES = (15.0, 25.0), (0.4, 0.7), 6
 SURELY_SUNG, SUNG_SHARE = 0.85, 1 / 6  # In a song, so much of the time is so surely sung. Violins come halfway.
 
 
@@ -63,6 +65,14 @@ class Evidence:
         if self.texture is not Texture.SONG:
             return self.posteriorgram
         return np.concatenate([self.posteriorgram, self.performance.detail.singing])
+
+    @cached_property
+    def pauses(self) -> np.ndarray:
+        """For each frame, from 0 to 1, how surely it is only noise: far quieter than the playing, and with no clear pitch."""
+        decibels = 10 * np.log10(running_mean(self.performance.power, PAUSE_FRAMES) + 1e-20)
+        clearest = running_mean(self.performance.posteriorgram[SUSTAIN].max(axis=0), PAUSE_FRAMES)
+        quiet = np.interp(np.median(decibels) - decibels, PAUSE_DECIBELS, (0, 1))
+        return (quiet * np.interp(clearest, PAUSE_LEVELS, (1, 0))).astype(np.float32)
 
     @cached_property
     def blurred(self) -> np.ndarray:

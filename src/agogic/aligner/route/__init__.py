@@ -20,7 +20,7 @@ def find_passages(score: Score, evidence: Evidence, anchors: Sequence[Anchor]) -
     context = score.context or score
     guesses = guess_key_and_tempo(context, evidence)
     first = first_route(context, evidence, guesses)
-    search = with_other_keys(taught_search(first, evidence), first)
+    search = with_other_keys(taught_search(first), first)
     # The anchors steer the search only if the route does not pass them by itself. A mark asks for a leap.
     trials = [((), True), (anchors, True), (anchors, False)]
     for steering, may_leap in trials[1:2] if any(anchor.mark for anchor in anchors) else trials:
@@ -28,8 +28,8 @@ def find_passages(score: Score, evidence: Evidence, anchors: Sequence[Anchor]) -
             rough, whole = first, search
         else:
             rough = rough_route(replace(search, anchors=steering, may_leap=may_leap))
-            whole = taught_search(rough, evidence)
-        fine = fine_route(rough, whole, evidence)
+            whole = taught_search(rough)
+        fine = fine_route(rough, whole)
         played = passages_of(fine, score)
         if (unmet := unmet_anchor(played, anchors)) is None:
             rivals = find_rivals(fine, replace(whole, anchors=anchors))

@@ -11,6 +11,7 @@ BLOCK_FRAMES = 128
 MOST_STATES = 32_000_000  # Frames times slots, up to which the whole score is searched.
 BEAM_SLOTS = 5600  # Beyond that, so many are.
 GUIDE_SECONDS, REACH_SECONDS = 3.0, 6.0  # How far from a guide a search looks, in the recording and in the score.
+REACH_FRAMES = 16  # Of the guide's, if they are longer than that.
 FAR_SLOTS = 4000  # A guide's move that is longer than this is made at the guide's own time.
 
 Corridor = Iterator[tuple[range, tuple[int, int]]]  # Frames, and their first slot and the one after their last.
@@ -31,11 +32,12 @@ def around_guide(
 ) -> Corridor:
     """All that another route, in frames of its own, passes at about the same time."""
     ratio, margin = frame_seconds / guide_frame_seconds, round(GUIDE_SECONDS / guide_frame_seconds) + 2
+    reach = max(REACH_SECONDS, REACH_FRAMES * guide_frame_seconds) / frame_seconds
     seams = [0, *(1 + np.flatnonzero(np.abs(np.diff(guide_slots)) > FAR_SLOTS)), len(guide_slots)]
     for low, high in pairwise(seams):
         start, stop = round(low / ratio), frame_count if high == len(guide_slots) else round(high / ratio)
         for first_frame in range(start, stop, BLOCK_FRAMES):
             frames = range(first_frame, min(first_frame + BLOCK_FRAMES, stop))
             earliest, latest = int(frames.start * ratio) - margin, int(frames.stop * ratio) + margin
-            passed, reach = guide_slots[max(earliest, low) : min(latest, high)], REACH_SECONDS / frame_seconds
+            passed = guide_slots[max(earliest, low) : min(latest, high)]
             yield frames, (max(int(passed.min() - reach), 0), min(int(passed.max() + reach) + 1, slot_count))

@@ -16,7 +16,7 @@ from agogic.aligner.route.other_keys import SOLO_SLIPS
 from agogic.aligner.route.pacing import paced_by, with_slow_opening
 from agogic.aligner.route.prices import RELUCTANCE_NATS, Reluctance, trim_nats
 from agogic.aligner.route.search import RouteFit, RouteSearch
-from agogic.aligner.route.teaching import measured_witness_seconds
+from agogic.aligner.route.teaching import measured_witness_seconds, taught_search
 from agogic.performance import posteriorgram as grams
 from agogic.score.model import Score
 from agogic.threads import in_parallel
@@ -24,6 +24,7 @@ from agogic.threads import in_parallel
 FINEST_POOLING = 2
 # A search of the whole score has about USUAL_STATES, unless its frames would then be too long.
 USUAL_STATES, USUAL_POOLINGS = 1_000_000, (2, 8)
+BLURRING_POOLING = 12  # Longer frames teach the tempi and the cues too poorly for the fine search.
 COARSEST_POOLING = 32  # In longer frames, the route is lost.
 TAIL_SECONDS, QUIET_SHARE = 2.0, 0.02  # The latter is of the usual power.
 OPENING_SECONDS = 20.0  # A late start must gain the following share for this long.
@@ -32,7 +33,7 @@ OPENING_SECONDS = 20.0  # A late start must gain the following share for this lo
 def first_route(score: Score, evidence: Evidence, guesses: Sequence[Guess]) -> RouteFit:
     """The best of a search under each guess, with the usual cues and habits. None of them likes to leap."""
     pooling = _pooling_for(score, evidence.performance.frame_count, guesses[0].stretch)
-    audio, power = AudioFrames(evidence.with_voice, pooling), evidence.performance.power
+    audio, power = AudioFrames(evidence, pooling), evidence.performance.power
     ends_quietly = bool(power[-round(TAIL_SECONDS / grams.FRAME_SECONDS) :].mean() < QUIET_SHARE * np.median(power))
 
     def trial(guess: Guess) -> RouteFit:
@@ -67,15 +68,23 @@ def rough_route(search: RouteSearch) -> RouteFit:
     return max(plain, free, key=lambda fit: fit.net_nats)
 
 
-def fine_route(rough: RouteFit, search: RouteSearch, evidence: Evidence) -> RouteFit:
+def fine_route(rough: RouteFit, search: RouteSearch) -> RouteFit:
     """Make this search in short frames, near the rough route."""
-    score = replace(search.gains.score, pooling=FINEST_POOLING)
-    gains = replace(search.gains, audio=AudioFrames(evidence.with_voice, FINEST_POOLING), score=score)
+    if search.gains.audio.pooling > BLURRING_POOLING:
+        rough = rough_route(_closer(search, rough, USUAL_POOLINGS[1]))
+        search = taught_search(rough)
+    search = _closer(search, rough, FINEST_POOLING)
     # In short frames, it is cheaper to leap over a hurried bar than to hurry. A new departure must gain more than that.
-    expected = gains.audio.resampled(rough.about_leaps, rough.search.gains.audio)
+    expected = search.gains.audio.resampled(rough.about_leaps, rough.search.gains.audio)
     start_nats, end_nats = RELUCTANCE_NATS * (rough.departure_costs[[0, -1]] == 0)
     reluctance = Reluctance(start_nats, end_nats, RELUCTANCE_NATS, except_in=expected)
-    return replace(search, gains=gains, guide=rough, leaning=following(rough, gains), reluctance=reluctance).run()
+    return replace(search, leaning=following(rough, search.gains), reluctance=reluctance).run()
+
+
+def _closer(search: RouteSearch, guide: RouteFit, pooling: int) -> RouteSearch:
+    audio, score = replace(search.gains.audio, pooling=pooling), replace(search.gains.score, pooling=pooling)
+    quarters = audio.resampled(guide.search.grid.quarters_at(guide.route.positions), guide.search.gains.audio)
+    return replace(search, gains=replace(search.gains, audio=audio, score=score, guide_quarters=quarters), guide=guide)
 
 
 def _pooling_for(score: Score, frame_count: int, stretch: float) -> int:

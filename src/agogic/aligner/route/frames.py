@@ -6,6 +6,7 @@ from functools import cache, cached_property, reduce
 
 import numpy as np
 
+from agogic.aligner.evidence import Evidence
 from agogic.audio.spectra import blocks
 from agogic.performance import posteriorgram as grams
 from agogic.performance.network import ONSET, SUSTAIN
@@ -21,6 +22,7 @@ HELD_NOVELTY, HELD_SECONDS = 0.2, 0.5  # What a held sound comes to count for, a
 HUSH_SECONDS = 0.4
 # Of the pitches that sound: silence is below this, and below this of the loudest.
 SILENT_POWER, SILENT_SHARE = 0.06, 0.08
+CLEAR_LEVEL = 0.8
 RUN_SLOTS, FADING_SLOTS = 16_384, 40
 
 
@@ -28,7 +30,7 @@ RUN_SLOTS, FADING_SLOTS = 16_384, 40
 class AudioFrames:
     """A posteriorgram in frames of `pooling` of its own."""
 
-    posteriorgram: np.ndarray
+    evidence: Evidence
     pooling: int
 
     @property
@@ -37,7 +39,7 @@ class AudioFrames:
 
     @property
     def count(self) -> int:
-        return -(-self.posteriorgram.shape[2] // self.pooling)
+        return -(-self.evidence.performance.frame_count // self.pooling)
 
     @cached_property
     def is_pitched(self) -> bool:
@@ -54,11 +56,17 @@ class AudioFrames:
     @cached_property
     def levels(self) -> np.ndarray:
         """Shaped like the posteriorgram, whose layers are in turn of what sounds and of what starts."""
-        levels = self.posteriorgram[:, :, :: self.pooling].copy()
+        heard = self.evidence.with_voice
+        levels = heard[:, :, :: self.pooling].copy()
         for offset in range(1, self.pooling):
-            later = self.posteriorgram[:, :, offset :: self.pooling]
+            later = heard[:, :, offset :: self.pooling]
             levels[:, :, : later.shape[2]] += later
         levels[SUSTAIN::2] /= self.pooling
+        # The pitchgram turns a pause up, and its noise then looks like faint notes of every pitch.
+        pauses = np.minimum.reduceat(self.evidence.pauses, np.arange(0, heard.shape[2], self.pooling))
+        frames = np.flatnonzero(pauses)
+        for rows in levels.transpose(1, 0, 2):
+            rows[:, frames] *= 1 - pauses[frames] * np.maximum(1 - rows[:, frames] / CLEAR_LEVEL, 0)
         for onsets in levels[ONSET::2]:
             np.minimum(_fading(onsets, self.pooling * (1 if levels[SUSTAIN].any() else DRUM_PACE)), 1, out=onsets)
         return levels

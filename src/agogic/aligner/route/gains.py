@@ -1,6 +1,6 @@
 """The route's gains: the log likelihood ratio, in nats, of a frame being one slot rather than anything else."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -14,6 +14,8 @@ from agogic.kernels import kernel
 # "Anything else" is a slot taken at random: in the key or, if that suits the frame better, moved by one of these.
 OTHER_INTERVALS = (-5, -3, -1, 2, 4, 5)
 SLOTS_IN_KEY, SLOTS_AT_INTERVAL = 256, 24
+# Against a whole concert's slots, a movement's key alone would earn much, and the route would linger in its last chord.
+PIECE_SECONDS = 480.0
 REST_NATS = 0.1  # What a rest earns in silence: next to nothing, or every pause would be lured to one.
 UNHEARD_NATS = 3.0  # One witness in twenty says nothing of the slot, however right that is.
 SURPLUS_SHARE = 0.25  # A frame that fits better than is typical shows louder playing more than truer.
@@ -30,6 +32,7 @@ class FrameGains:
     transposition: int  # The main one.
     typical_nats: float = 4.0  # The log ratio of a frame at its true slot.
     witness_seconds: float = USUAL_WITNESS_SECONDS  # So much sound counts as one independent witness.
+    guide_quarters: np.ndarray | None = None  # For each frame, about where in the score it is.
 
     @property
     def witnesses(self) -> float:
@@ -60,8 +63,15 @@ class FrameGains:
 
     @cached_property
     def chance(self) -> np.ndarray:
-        runs = map(self._run_cues, range(-(-self.audio.count // RUN_FRAMES)))
-        return chance_of(runs, self.score, self.transposition)
+        live, chances = np.flatnonzero(~self.score.grid.dead), []
+        count = round(PIECE_SECONDS / self.audio.frame_seconds)
+        for index, run in enumerate(blocks(self.audio.count, RUN_FRAMES)):
+            slots = live
+            if self.guide_quarters is not None and len(live) > count:
+                middle = live.searchsorted(self.score.grid.slots_at(self.guide_quarters[run[len(run) // 2]]))
+                slots = live[np.clip(middle - count // 2, 0, len(live) - count) :][:count]
+            chances.append(chance_of(self._run_cues(index), self.score, self.transposition, slots))
+        return np.concatenate(chances)
 
     def block(self, frames: range, transpositions: np.ndarray, slots: slice, out: np.ndarray) -> None:
         """Fill an array shaped (frames, transpositions, slots)."""
@@ -129,16 +139,14 @@ def _temper(
             out[slot] = (ratio if ratio < softened else softened) * weight * np.float32(witnesses)
 
 
-def chance_of(runs: Iterable[np.ndarray], score: ScoreFrames, transposition: int) -> np.ndarray:
-    """For each frame of these runs of weighted cues, its log likelihood as anything else."""
-    rng, live = np.random.default_rng(0), np.flatnonzero(~score.grid.dead)
+def chance_of(cues: np.ndarray, score: ScoreFrames, transposition: int, slots: np.ndarray) -> np.ndarray:
+    """For each frame of these weighted cues, its log likelihood as any of these slots."""
+    rng = np.random.default_rng(0)
     draws = [(0, SLOTS_IN_KEY), *((interval, SLOTS_AT_INTERVAL) for interval in OTHER_INTERVALS)]
-    samples = [(transposition + shift, score.flat_templates[:, rng.choice(live, count)].T) for shift, count in draws]
-    chances = []
-    for cues in runs:
-        fits = np.vstack([sample @ at_pitches(cues, score, key).T for key, sample in samples])
-        best = fits.max(axis=0)
-        fits -= best
-        np.exp(fits, out=fits)
-        chances.append(best + np.log(np.maximum(fits[:SLOTS_IN_KEY].mean(axis=0), fits[SLOTS_IN_KEY:].mean(axis=0))))
-    return np.maximum(np.concatenate(chances), -REST_NATS)
+    samples = [(shift, score.flat_templates.take(rng.choice(slots, count), axis=1).T) for shift, count in draws]
+    fits = np.vstack([sample @ at_pitches(cues, score, transposition + shift).T for shift, sample in samples])
+    best = fits.max(axis=0)
+    fits -= best
+    np.exp(fits, out=fits)
+    likelihoods = np.maximum(fits[:SLOTS_IN_KEY].mean(axis=0), fits[SLOTS_IN_KEY:].mean(axis=0))
+    return np.maximum(best + np.log(likelihoods), -REST_NATS)

@@ -40,7 +40,7 @@ class Guess(NamedTuple):
 def guess_key_and_tempo(score: Score, evidence: Evidence) -> list[Guess]:
     """The guesses that deserve a search, best first. Each round looks more closely at fewer of them."""
     pooling = 1 if evidence.texture is Texture.DRUMS else POOLING
-    audio = AudioFrames(evidence.with_voice, pooling)
+    audio = AudioFrames(evidence, pooling)
     layouts = [ScoreFrames(score, pooling, stretch) for stretch in _likely_stretches(score, evidence.with_voice)]
     likely, others = _transpositions(audio, layouts[0])
 

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from agogic.aligner.evidence import Evidence
 from agogic.aligner.route.cues import cue_choices, fit_weights
 from agogic.aligner.route.gains import FrameGains
 from agogic.aligner.route.habits import habits_of
@@ -19,21 +18,21 @@ NOTE_WITNESSES = 1.25  # However clear a note is, it is worth no more.
 SUM_SECONDS, ENOUGH_SUMS = 4.0, 400  # Sums of gains over this long are about independent.
 
 
-def taught_search(fit: RouteFit, evidence: Evidence) -> RouteSearch:
+def taught_search(fit: RouteFit) -> RouteSearch:
     """A search of the whole score, as this route shows it should be made, in the keys that it used."""
-    gains = _taught_gains(fit, evidence)
+    gains = _taught_gains(fit)
     gains = replace(gains, score=paced_by(fit))
     # A change of the main key by an octave takes all the others with it.
     used = np.r_[fit.transpositions[fit.route.playing] - fit.main_transposition, 0]
     habits, slips = habits_of(fit.route, gains.audio), tuple(np.unique(used).tolist())
     # That a part is not heard at first, or at last, says little against its being played.
-    edge_nats = trim_nats(gains) * evidence.is_partial
+    edge_nats = trim_nats(gains) * gains.audio.evidence.is_partial
     reluctance = Reluctance(start_nats=edge_nats, end_nats=edge_nats)
     return replace(fit.search, gains=gains, habits=habits, slips=slips, reluctance=reluctance, leaning=None)
 
 
-def _taught_gains(fit: RouteFit, evidence: Evidence) -> FrameGains:
-    gains, frames = fit.search.gains, fit.in_notes
+def _taught_gains(fit: RouteFit) -> FrameGains:
+    gains, frames, evidence = fit.search.gains, fit.in_notes, fit.search.gains.audio.evidence
     if not len(frames):
         return gains
     key = fit.main_transposition

@@ -26,7 +26,7 @@ class Windows:
         starts, count = starts[worth >= worth.max() / 2], max(states // (length * score.grid.size), LEAST_WINDOWS)
         starts = np.unique(starts[((np.arange(count) + 0.5) * len(starts) / count).astype(int)])
         self._cues = weighted_cues(audio, weights, (starts[:, None] + np.arange(length)).ravel())
-        self._chance = chance_of([self._cues], score, key).reshape(len(starts), length, 1)
+        self._chance = chance_of(self._cues, score, key, np.flatnonzero(~score.grid.dead)).reshape(-1, length, 1)
 
     def __len__(self) -> int:
         return len(self._chance)
