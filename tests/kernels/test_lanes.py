@@ -4,13 +4,25 @@ import numpy as np
 import pytest
 
 from agogic.kernels import kernel, machine
-from agogic.kernels.lanes import LANES, larger, load, pair_products, smaller, spread, square_root, store, total
+from agogic.kernels.lanes import (
+    LANES,
+    larger,
+    load,
+    pair_products,
+    place_of_largest,
+    smaller,
+    spread,
+    square_root,
+    store,
+    total,
+    where_larger,
+)
 
 
 def of_floats(values, results):
     one, other = load(values, (0, 3)), load(values[1], 0)
     store(results, (0, 0), square_root(larger(one, 0.5)) * 3 - other / smaller(one, other))
-    store(results, (1, 1), spread(total(one + other)))
+    store(results, (1, 1), where_larger(one, other, spread(total(one + other)), spread(1.0 * place_of_largest(one))))
 
 
 def of_integers(values, results):

@@ -23,11 +23,12 @@ def random_problem(rng, frames, lanes, positions):
         zone_costs=tuple(rng.uniform(0.2, 1, 2)),
         far_cost=rng.uniform(0.5, 2.5),
         end_refunds=rng.uniform(0, 2, positions),
+        staying_share=rng.choice([0, 0.5]),
     )
     return moves, rng.normal(0, 2, (frames, lanes, positions)), rng.uniform(0.5, 3, frames), rng.uniform(0, 2, frames)
 
 
-def move_cost(before, after, moves, leap_cost, step_scale):
+def move_cost(before, after, moves, leap_cost, step_scale, gains):
     (was_playing, old_lane, old), (playing, lane, new) = before, after
     if not playing:
         return was_playing * moves.stop_cost if (old_lane, old) == (lane, new) else np.inf
@@ -36,7 +37,8 @@ def move_cost(before, after, moves, leap_cost, step_scale):
     reach_cost = min(abs(new // ZONE - old // ZONE) * moves.zone_costs[new > old], moves.far_cost)
     costs = [leap_cost + reach_cost + moves.landing_costs[new]]
     if was_playing:
-        costs += [cost * step_scale for step, cost in enumerate(moves.step_costs) if new - old == step]
+        forfeit = moves.staying_share * max(gains[lane, new], 0) * (new == old)
+        costs += [cost * step_scale + forfeit for step, cost in enumerate(moves.step_costs) if new - old == step]
         costs += list(moves.jump_costs[(moves.jump_sources == old) & (moves.jump_targets == new)])
     elif new - old in (0, 1):
         costs.append(0)
@@ -48,13 +50,13 @@ def best_gain(choices, moves, gains, leap_costs, step_scales):
     starts = [(0, *place) for place in np.ndindex(moves.start_costs.shape)]
     totals = -moves.start_costs.ravel()
     for frame, (befores, afters) in enumerate(itertools.pairwise([starts, *choices])):
-        prices = leap_costs[frame], step_scales[frame]
+        prices = leap_costs[frame], step_scales[frame], gains[frame]
         costs = np.array([[move_cost(before, after, moves, *prices) for after in afters] for before in befores])
         totals = totals[..., None] - costs + [playing * gains[frame, lane, at] for playing, lane, at in afters]
     return (totals - [moves.end_costs[at] - moves.end_refunds[at] * (not plays) for plays, _, at in choices[-1]]).max()
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(48))
 def test_equals_enumeration(seed):
     rng = np.random.default_rng(seed)
     frames, lanes, positions = [(4, 3, 3), (5, 1, 4), (3, 1, 3 * ZONE + 2)][seed % 3]
@@ -72,7 +74,8 @@ def test_equals_enumeration(seed):
     earned = gains[np.arange(frames), route.lanes, route.positions] @ route.playing
     assert route.gain == pytest.approx(best, abs=1e-4)
     assert best_gain([[state] for state in found], *problem) == pytest.approx(best, abs=1e-4)
-    assert earned - route.costs.sum() == pytest.approx(best, abs=1e-4)
+    if not moves.staying_share:
+        assert earned - route.costs.sum() == pytest.approx(best, abs=1e-4)
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -13,6 +13,7 @@ from agogic.performance.network import SUNG_PITCHES, SUSTAIN
 from agogic.score.model import UNPITCHED, Score
 from agogic.search.means import running_mean
 
+# The ranges over which a pause sets in: of loudness below the usual, and of the clearest pitch. Both are smoothed.
 PAUSE_DECIBELS, PAUSE_LEVELS, PAUSE_FRAMES = (15.0, 25.0), (0.4, 0.7), 6
 SURELY_SUNG, SUNG_SHARE = 0.85, 1 / 6  # In a song, so much of the time is so surely sung. Violins come halfway.
 
@@ -68,7 +69,7 @@ class Evidence:
 
     @cached_property
     def pauses(self) -> np.ndarray:
-        """For each frame, from 0 to 1, how surely it is only noise: far quieter than the playing, and with no clear pitch."""
+        """For each frame, from 0 to 1, how surely it is only noise: very quiet, and with no clear pitch."""
         decibels = 10 * np.log10(running_mean(self.performance.power, PAUSE_FRAMES) + 1e-20)
         clearest = running_mean(self.performance.posteriorgram[SUSTAIN].max(axis=0), PAUSE_FRAMES)
         quiet = np.interp(np.median(decibels) - decibels, PAUSE_DECIBELS, (0, 1))

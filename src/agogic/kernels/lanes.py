@@ -34,6 +34,14 @@ def smaller(lanes: np.ndarray, others: Any) -> np.ndarray:
     return np.minimum(lanes, others)
 
 
+def where_larger(lanes: np.ndarray, others: np.ndarray, chosen: np.ndarray, otherwise: np.ndarray) -> np.ndarray:
+    return np.where(lanes > others, chosen, otherwise)
+
+
+def place_of_largest(lanes: np.ndarray) -> int:
+    return int(lanes.argmax())
+
+
 def square_root(lanes: np.ndarray) -> np.ndarray:
     return np.sqrt(lanes)
 

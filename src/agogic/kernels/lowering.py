@@ -73,6 +73,8 @@ _typed(lanes.load, lambda array, index: _lanes_of(array))
 _typed(lanes.store, lambda array, index, value: types.none if value == _lanes_of(array) else None)
 _typed(lanes.spread, lambda number: FLOATS if isinstance(number, types.Float) else INTEGERS)
 _typed(lanes.square_root, lambda value: FLOATS if value == FLOATS else None)
+_typed(lanes.place_of_largest, lambda value: types.intp if value == FLOATS else None)
+_typed(lanes.where_larger, lambda left, right, chosen, otherwise: chosen if left == right == FLOATS else None)
 _typed(lanes.total, lambda value: value.number if value != INTEGERS else None)
 
 
@@ -97,12 +99,29 @@ def _square_root(context: Any, builder: Any, signature: Any, arguments: Any) -> 
     return _called(builder, f"llvm.sqrt.v{LANES}f32", arguments[0].type, *arguments)
 
 
+def _folded(builder: Any, values: Any, combine: Callable[..., Any]) -> Any:
+    """All the lanes combined into one number."""
+    while half := values.type.count // 2:
+        values = combine(builder, *(_picked(builder, values, values, range(at, at + half)) for at in (0, half)))
+    return builder.extract_element(values, INDEX(0))
+
+
 @lower_builtin(lanes.total, Lanes)
 def _total(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    (sums,) = arguments
-    while half := sums.type.count // 2:
-        sums = builder.fadd(*(_picked(builder, sums, sums, range(first, first + half)) for first in (0, half)))
-    return builder.extract_element(sums, INDEX(0))
+    return _folded(builder, arguments[0], ir.IRBuilder.fadd)
+
+
+@lower_builtin(lanes.place_of_largest, Lanes)
+def _place_of_largest(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    (kind,), (values,), bits = signature.args, arguments, ir.IntType(LANES)
+    largest = _as_lanes(context, builder, kind.number, _folded(builder, values, _choosing(">")), kind)
+    places = builder.bitcast(builder.fcmp_unordered("==", values, largest), bits)
+    return builder.zext(builder.cttz(places, cgutils.true_bit), context.get_value_type(types.intp))
+
+
+@lower_builtin(lanes.where_larger, Lanes, Lanes, Lanes, Lanes)
+def _where_larger(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", *arguments[:2]), *arguments[2:])
 
 
 def _pair_products(builder: Any, left: Any, right: Any) -> Any:

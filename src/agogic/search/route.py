@@ -15,9 +15,9 @@ from typing import NamedTuple
 import numpy as np
 
 from agogic.kernels import kernel
+from agogic.kernels.lanes import LANES, aligned_zeros, larger, load, place_of_largest, spread, store, where_larger
 
-ZONE = 16
-LARGEST_TOTAL = np.float32(1e5)  # Beyond this, within one block, leaps no longer start from the very best state.
+ZONE = LANES
 # How a playing state was reached. Smaller codes are steps; SLIP + n is a slip from lane n. The top bit says
 # that the state's waiting twin has just stopped.
 RESUME, LEAP, SLIP, FIRST_JUMP, STOPPED = 16, 18, 19, 43, 128
@@ -38,6 +38,7 @@ class Moves(NamedTuple):
     zone_costs: tuple[float, float] = (0.0, 0.0)  # Added to a leap's cost for each zone that it goes back, or on,
     far_cost: float = 0.0  # up to this much.
     end_refunds: np.ndarray | float = 0.0  # For each position: given back if the route ends by waiting there.
+    staying_share: float = 0.0  # What a step of 0 forfeits of a positive gain. A route's `costs` leave it out.
 
 
 class Block(NamedTuple):
@@ -65,39 +66,45 @@ def best_route(blocks: Iterable[Block], moves: Moves, leaders: list[int] | None 
     After each block, the position that leads is added to `leaders`, where the maker of the next can see it.
     """
     lane_count, position_count = len(moves.slip_costs), len(moves.end_costs)
-    zone_count = -(-position_count // ZONE)
-    playing, waiting = np.full((2, lane_count, zone_count * ZONE), -np.inf, np.float32)
-    waiting[:, :position_count] = -moves.start_costs
+    size = -(-position_count // ZONE) * ZONE
+    # Waiting and playing. They have one more zone at the start, for the steps to read.
+    states = aligned_zeros((2, lane_count, ZONE + size))
+    states[:] = -np.inf
+    at_positions = states[:, :, ZONE : ZONE + position_count]
+    at_positions[0] = -moves.start_costs
     codes_of_jumps = (
         FIRST_JUMP + np.arange(len(moves.jump_targets)) - moves.jump_targets.searchsorted(moves.jump_targets)
     )
     usable = codes_of_jumps < STOPPED
     jumps = np.array([moves.jump_sources, moves.jump_targets, codes_of_jumps], np.int64).compress(usable, axis=1)
-    others = [moves.stop_cost, moves.far_cost, *moves.zone_costs]
-    costs = moves.jump_costs[usable], moves.step_costs, moves.landing_costs, moves.slip_costs, others
+    others = [moves.stop_cost, moves.far_cost, *moves.zone_costs, moves.staying_share]
+    landing_costs = np.r_[moves.landing_costs, np.zeros(size - position_count)]
+    costs = moves.jump_costs[usable], moves.step_costs, landing_costs, moves.slip_costs, others
     prices = [np.array(array, np.float32) for array in costs]
-    trail, frame_prices, total = [], [], 0.0
-    totals, places = (np.empty((2, playing.shape[1]), kind) for kind in (np.float32, np.int32))
+    offers = aligned_zeros((lane_count, size)), aligned_zeros((lane_count, size), np.int32)
+    room = *offers, np.empty(size // ZONE, np.float32), np.empty(size // ZONE, np.int32)
+    trail, frame_prices, total, earlier = [], [], 0.0, (0, position_count)
     for block in blocks:
         first, (frame_count, _, width) = int(block.first_position), block.gains.shape
         codes = np.empty(block.gains.shape, np.uint8)
         origins = np.empty((frame_count, lane_count, (first + width - 1) // ZONE - first // ZONE + 1), np.int32)
         block_prices = [np.ascontiguousarray(array, np.float32) for array in block[1:]]
-        room = [np.empty((lane_count, width), np.float32), totals, places]
-        _advance(playing, waiting, codes, origins, first, jumps, *block_prices, *prices, *room)
+        span = np.array([first, min(first, earlier[0]), max(first + width, earlier[1])])
+        _advance(states, codes, origins, span, jumps, *block_prices, *prices, *room)
+        earlier, live = (first, first + width), at_positions[:, :, first : first + width]
         # Single precision lasts for hours only if the totals stay near 0.
-        best = max(playing.max(), waiting.max())
-        if np.isfinite(best):
-            playing, waiting, total = playing - best, waiting - best, total + float(best)
+        if np.isfinite(best := live.max()):
+            live -= best
+            total += float(best)
         if leaders is not None:
-            leaders.append(int(np.maximum(playing, waiting).max(axis=0).argmax()))
+            leaders.append(first + int(live.max(axis=(0, 1)).argmax()))
         trail.append((first, codes, origins))
         frame_prices.append(block_prices[1:])
-    finals = np.array([waiting, playing])[:, :, :position_count] - moves.end_costs
+    finals = at_positions - moves.end_costs
     refunds = np.broadcast_to(moves.end_refunds, position_count)
     finals[0] += refunds
     state, pieces = np.array(np.unravel_index(finals.argmax(), finals.shape)), []
-    first_jumps = np.searchsorted(jumps[1], np.arange(playing.shape[1]))
+    first_jumps = np.searchsorted(jumps[1], np.arange(size))
     for first, codes, origins in reversed(trail):
         pieces.append(np.empty((len(codes), 3), np.int64))
         _trace_back(state, first, codes, origins, jumps[0], first_jumps, pieces[-1])
@@ -134,11 +141,10 @@ def _move_costs(
 
 @kernel
 def _advance(
-    playing: np.ndarray,
-    waiting: np.ndarray,
+    states: np.ndarray,
     codes: np.ndarray,
     origins: np.ndarray,
-    first: int,
+    span: np.ndarray,
     jumps: np.ndarray,
     gains: np.ndarray,
     leap_costs: np.ndarray,
@@ -148,56 +154,65 @@ def _advance(
     landing_costs: np.ndarray,
     slip_costs: np.ndarray,
     other_costs: np.ndarray,
-    best: np.ndarray,
-    totals: np.ndarray,
-    places: np.ndarray,
+    offers: np.ndarray,
+    offer_codes: np.ndarray,
+    tops: np.ndarray,
+    leaders: np.ndarray,
 ) -> None:
     """Carry both kinds of state through the block. `origins` gets the best state to leap from into each zone.
 
-    The last three are room to work in.
+    `span` has the block's first position, and a range that also holds the block before. The last four are room.
     """
     frame_count, lane_count, width = gains.shape
-    position_count, first_zone, stop_zone = playing.shape[1], first // ZONE, first // ZONE + origins.shape[2]
-    jump_sources, jump_targets, jump_codes = jumps[0], jumps[1], jumps[2]
-    stop_cost = other_costs[0]
-    tops, leaders = totals[0, : position_count // ZONE], places[0, : position_count // ZONE]
-    spread, ranks = totals[1], places[1]
+    waiting, playing, first = states[0], states[1], span[0]
+    first_zone, stop_zone = first // ZONE, first // ZONE + origins.shape[2]
+    stop_cost, staying_share = other_costs[0], other_costs[4]
     for frame in range(frame_count):
-        # States outside the block's range are left over from the block before.
-        low, high = (0, len(tops)) if frame == 0 else (first_zone, stop_zone)
+        low, high = (span[1] // ZONE, (span[2] - 1) // ZONE + 1) if frame == 0 else (first_zone, stop_zone)
+        scale = step_scales[frame]
         for lane in range(lane_count):
-            _best_origins(playing[lane], waiting[lane], low, high, other_costs, ranks, tops, leaders)
+            _best_origins(playing[lane], waiting[lane], low, high, other_costs, tops, leaders)
             for zone in range(first_zone, stop_zone):
-                origins[frame, lane, zone - first_zone] = leaders[zone]
-                inside, top = spread[zone * ZONE :], tops[zone] - leap_costs[frame]
-                for index in range(ZONE):
-                    inside[index] = top
-            row, code, landing, offers = best[lane], codes[frame, lane], landing_costs[first:], spread[first:]
-            for index in range(width):
-                row[index], code[index] = offers[index] - landing[index], LEAP
-            for step in range(len(step_costs)):
-                _offer(row, code, playing[lane], first - step, step_costs[step] * step_scales[frame], step)
-            for step in range(2):
-                _offer(row, code, waiting[lane], first - step, np.float32(0), RESUME + step)
+                origins[frame, lane, zone - first_zone], at = leaders[zone], (zone + 1) * ZONE
+                best = spread(tops[zone] - leap_costs[frame]) - load(landing_costs, zone * ZONE), spread(LEAP)
+                for step in range(1, len(step_costs)):
+                    best = _better(best, load(playing, (lane, at - step)) - step_costs[step] * scale, step)
+                for step in range(2):
+                    best = _better(best, load(waiting, (lane, at - step)), RESUME + step)
+                store(offers, (lane, zone * ZONE), best[0])
+                store(offer_codes, (lane, zone * ZONE), best[1])
             for other in range(lane_count):
                 if other != lane and slip_costs[other, lane] < np.inf:
-                    _offer(row, code, playing[other], first - 1, slip_costs[other, lane], SLIP + other)
-            for jump in range(len(jump_targets)):
-                index, offer = jump_targets[jump] - first, playing[lane, jump_sources[jump]] - jump_costs[jump]
-                if 0 <= index < width and offer > row[index]:
-                    row[index], code[index] = offer, jump_codes[jump]
+                    for at in range(first_zone * ZONE, stop_zone * ZONE, ZONE):
+                        slipped = load(playing, (other, ZONE + at - 1)) - slip_costs[other, lane]
+                        best = _better((load(offers, (lane, at)), load(offer_codes, (lane, at))), slipped, SLIP + other)
+                        store(offers, (lane, at), best[0])
+                        store(offer_codes, (lane, at), best[1])
+            for jump in range(jumps.shape[1]):
+                target, offer = jumps[1, jump], playing[lane, ZONE + jumps[0, jump]] - jump_costs[jump]
+                if offer > offers[lane, target]:
+                    offers[lane, target], offer_codes[lane, target] = offer, jumps[2, jump]
         for lane in range(lane_count):
-            row, code, gain = best[lane], codes[frame, lane], gains[frame, lane]
-            waits, plays = waiting[lane, first:], playing[lane, first:]
+            row, row_codes = offers[lane, first:], offer_codes[lane, first:]
+            code, gain, staying_cost = codes[frame, lane], gains[frame, lane], step_costs[0] * scale
+            waits, plays = waiting[lane, ZONE + first :], playing[lane, ZONE + first :]
             for index in range(width):
-                stopping = plays[index] - stop_cost
-                code[index] |= np.uint8(STOPPED if stopping > waits[index] else 0)
-                waits[index] = max(waits[index], stopping)
-                plays[index] = row[index] + gain[index]
+                held, earned, offer, waited = plays[index], gain[index], row[index], waits[index]
+                staying = held - staying_cost - staying_share * (earned if earned > 0 else np.float32(0))
+                stopping, moved = held - stop_cost, row_codes[index]
+                code[index] = (0 if staying > offer else moved) | (STOPPED if stopping > waited else 0)
+                waits[index] = stopping if stopping > waited else waited
+                plays[index] = (staying if staying > offer else offer) + earned
             if frame == 0:
-                for index in range(position_count):
+                for index in range(span[1], span[2]):
                     if not first <= index < first + width:
-                        waiting[lane, index] = playing[lane, index] = -np.inf
+                        waiting[lane, ZONE + index] = playing[lane, ZONE + index] = -np.inf
+
+
+@kernel
+def _better(best: tuple[np.ndarray, np.ndarray], offer: np.ndarray, code: int) -> tuple[np.ndarray, np.ndarray]:
+    """The best totals and their codes, with one more offer."""
+    return larger(offer, best[0]), where_larger(offer, best[0], spread(code), best[1])
 
 
 @kernel
@@ -207,53 +222,24 @@ def _best_origins(
     low: int,
     high: int,
     other_costs: np.ndarray,
-    ranks: np.ndarray,
     tops: np.ndarray,
     leaders: np.ndarray,
 ) -> None:
     """For each zone, the best total that a leap can bring there, and its origin: twice the position, +1 if playing."""
-    # A whole number that holds both a total and its place has a maximum that is far quicker to find.
-    plays, waits, packed = playing[low * ZONE : high * ZONE], waiting[low * ZONE :], ranks[low * ZONE :]
-    for index in range(len(plays)):
-        total = plays[index] if plays[index] > waits[index] else waits[index]
-        total = total if total > -LARGEST_TOTAL else -LARGEST_TOTAL
-        total = total if total < LARGEST_TOTAL else LARGEST_TOTAL
-        packed[index] = np.int32(total * np.float32(1024)) * np.int32(ZONE) + np.int32(index % ZONE)
-    overall = low
+    far_cost, back_cost, on_cost = other_costs[1], other_costs[2], other_costs[3]
+    top = overall = np.float32(-np.inf)
+    leader = overall_leader = 2 * low * ZONE
     for zone in range(low, high):
-        plays, waits = playing[zone * ZONE :], waiting[zone * ZONE :]
-        best = ranks[zone * ZONE]
-        for index in range(1, ZONE):
-            best = max(best, ranks[zone * ZONE + index])
-        leader = best % ZONE
-        top = max(plays[leader], waits[leader])
-        tops[zone], leaders[zone] = top, 2 * (zone * ZONE + leader) + (plays[leader] > waits[leader])
-        overall = zone if top > tops[overall] else overall
-    far, far_leader, back_cost, on_cost = (
-        tops[overall] - other_costs[1],
-        leaders[overall],
-        other_costs[2],
-        other_costs[3],
-    )
-    for zone in range(low + 1, high):
-        if tops[zone - 1] - on_cost > tops[zone]:
-            tops[zone], leaders[zone] = tops[zone - 1] - on_cost, leaders[zone - 1]
+        at = (zone + 1) * ZONE
+        at += place_of_largest(larger(load(playing, at), load(waiting, at)))
+        own, own_leader = max(playing[at], waiting[at]), 2 * (at - ZONE) + (playing[at] > waiting[at])
+        overall, overall_leader = (own, own_leader) if own > overall else (overall, overall_leader)
+        top, leader = (top - on_cost, leader) if top - on_cost > own else (own, own_leader)
+        tops[zone], leaders[zone] = top, leader
+    top, far = np.float32(-np.inf), overall - far_cost
     for zone in range(high - 1, low - 1, -1):
-        if zone + 1 < high and tops[zone + 1] - back_cost > tops[zone]:
-            tops[zone], leaders[zone] = tops[zone + 1] - back_cost, leaders[zone + 1]
-        if far > tops[zone]:
-            tops[zone], leaders[zone] = far, far_leader
-
-
-@kernel
-def _offer(best: np.ndarray, codes: np.ndarray, sources: np.ndarray, shift: int, cost: np.float32, code: int) -> None:
-    """Let each best[i] be reached from sources[i + shift]."""
-    skipped = max(-shift, 0)
-    best, codes, sources = best[skipped:], codes[skipped:], sources[shift + skipped :]
-    for index in range(len(best)):
-        offer, held, held_code = sources[index] - cost, best[index], codes[index]
-        codes[index] = np.uint8(code) if offer > held else held_code
-        best[index] = offer if offer > held else held
+        top, leader = (top - back_cost, leader) if top - back_cost > tops[zone] else (tops[zone], leaders[zone])
+        tops[zone], leaders[zone] = (far, overall_leader) if far > top else (top, leader)
 
 
 @kernel

@@ -13,6 +13,7 @@ from agogic.performance.network import ONSET, SUSTAIN
 from agogic.score.grid import Grid, grid_of
 from agogic.score.model import UNPITCHED, Score
 from agogic.search.means import running_mean
+from agogic.search.ranges import true_runs
 
 LONGEST_STEP = 4  # Slots in one frame.
 ONSET_FADE_FRAMES = 4.0  # Of the posteriorgram.
@@ -22,7 +23,7 @@ HELD_NOVELTY, HELD_SECONDS = 0.2, 0.5  # What a held sound comes to count for, a
 HUSH_SECONDS = 0.4
 # Of the pitches that sound: silence is below this, and below this of the loudest.
 SILENT_POWER, SILENT_SHARE = 0.06, 0.08
-CLEAR_LEVEL = 0.8
+CLEAR_LEVEL = 0.8  # No noise reaches this, so it stands even in a pause.
 RUN_SLOTS, FADING_SLOTS = 16_384, 40
 
 
@@ -64,9 +65,9 @@ class AudioFrames:
         levels[SUSTAIN::2] /= self.pooling
         # The pitchgram turns a pause up, and its noise then looks like faint notes of every pitch.
         pauses = np.minimum.reduceat(self.evidence.pauses, np.arange(0, heard.shape[2], self.pooling))
-        frames = np.flatnonzero(pauses)
-        for rows in levels.transpose(1, 0, 2):
-            rows[:, frames] *= 1 - pauses[frames] * np.maximum(1 - rows[:, frames] / CLEAR_LEVEL, 0)
+        for start, stop in true_runs(pauses > 0):
+            paused = levels[:, :, start:stop]
+            paused *= 1 - pauses[start:stop] * np.maximum(1 - paused / CLEAR_LEVEL, 0)
         for onsets in levels[ONSET::2]:
             np.minimum(_fading(onsets, self.pooling * (1 if levels[SUSTAIN].any() else DRUM_PACE)), 1, out=onsets)
         return levels

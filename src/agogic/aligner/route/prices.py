@@ -14,6 +14,9 @@ from agogic.search.route import ZONE, Moves
 
 JUMP_NATS = 1.0  # To take a written repeat or jump.
 STOP_NATS = 6.0
+# A slot that has explained one frame says less about the next. Or else a route would linger on a chord that the pedal
+# holds, while fainter notes go by.
+STAYING_SHARE = 0.5
 LATE_START_NATS, EARLY_END_NATS = 10.0, 7.0
 ALMOST_SECONDS = 8.0  # Few stop this near the end: it is likelier that the end is hard to hear.
 LAST_MOMENT_SECONDS = 1.0  # Nor do they leap to the last chord.
@@ -84,6 +87,7 @@ def moves_through(score: ScoreFrames, habits: Habits, reluctance: Reluctance, ke
         np.pad(slip_costs, (0, 1), constant_values=MASK_NATS),
         zone_costs=(ZONE * slot_seconds * back_nats, ZONE * slot_seconds * ahead_nats),
         far_cost=max(-np.log(far_odds), 0) + discount + far_nats,
+        staying_share=STAYING_SHARE,
     )
 
 
