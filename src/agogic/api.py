@@ -3,6 +3,7 @@
 from concurrent.futures import Future, wait
 from dataclasses import replace
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any, Self, Unpack
 
@@ -28,6 +29,9 @@ from agogic.result.summary import summary
 from agogic.result.written import is_score_of
 from agogic.score.model import Score
 from agogic.score.readers.midi_take import MidiTake, is_midi
+
+# Every method comes to need these. Here they cost nothing, since the decoder is being waited for.
+LATE_IMPORTS = "agogic.kernels.store", "numpy.fft", "numpy.ma", "numpy.random"
 
 
 class Alignment(SourcedResult):
@@ -192,10 +196,13 @@ def _read(
     if take and method == "auto":
         decoding = in_background(envelope, take)
     else:
+        import_module("agogic.audio.decode")  # In turn with the other imports, it would be ready far later.
         read_audio = prepared.recording if prepared else partial(inputs.read_audio, audio)
         decoding = in_background(read_audio, rate_hz(method))
     written = inputs.held_score or inputs.read_score(score)
     recipe(method)
+    for name in LATE_IMPORTS:
+        import_module(name)
     progress("reading", 0.0)
     while wait([decoding], timeout=0.25).not_done:
         progress("reading", 0.0)

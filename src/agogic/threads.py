@@ -1,7 +1,8 @@
 """Blocks of one recording on several cores. NumPy and the kernels release the interpreter while they work."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack
 from functools import cache
@@ -13,6 +14,7 @@ from threadpoolctl import ThreadpoolController
 Item = TypeVar("Item")
 Value = TypeVar("Value")
 
+ITEMS_AHEAD = 4
 MOST_THREADS = 4  # More only queue for the interpreter.
 
 
@@ -53,6 +55,21 @@ def thread_count() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     allowed = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()  # Later numbers are for nested loops.
     return min(cores, int(allowed) if allowed.isdecimal() else cores, MOST_THREADS)
+
+
+def read_ahead(items: Iterator[Item]) -> Iterator[Item]:
+    """The same items, none of which may be None. Another thread makes the next few while each is being used."""
+    if thread_count() <= 1:
+        yield from items
+        return
+    pool = ThreadPoolExecutor(1)
+    try:
+        coming = deque(pool.submit(next, items, None) for _ in range(ITEMS_AHEAD))
+        while (item := coming.popleft().result()) is not None:
+            coming.append(pool.submit(next, items, None))
+            yield item
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def in_parallel(function: Callable[[Item], Value], items: Iterable[Item]) -> list[Value]:

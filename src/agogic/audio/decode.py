@@ -17,6 +17,7 @@ from agogic.audio.packets import PacketReader
 from agogic.audio.recording import Recording
 from agogic.errors import InputError
 from agogic.files.reading import FilePath
+from agogic.threads import read_ahead
 
 MOST_CHANNELS = 64
 ARRAY_NAME = "the audio array"
@@ -46,7 +47,7 @@ def _decoded(track: SoundTrack, new_mixdown: Callable[[], Mixdown]) -> Recording
     if track.may_be_too_long:
         mixdown.check_length(track.seconds)
     try:
-        _fill(mixdown, bulk_blocks(track, mixdown.start_seconds))
+        _fill(mixdown, read_ahead(bulk_blocks(track, mixdown.start_seconds)))
     except IrregularError:
         _fill(mixdown := new_mixdown(), packets.blocks())
     if not mixdown.is_full and track.is_cut_short(mixdown.seconds, packets.broke_off):

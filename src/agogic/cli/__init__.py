@@ -2,7 +2,6 @@
 
 import argparse
 import atexit
-import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -43,19 +42,18 @@ def main(words: Sequence[str] | None = None) -> int:
     quicken_startup()
     # As NumPy loads, OpenBLAS would reserve tens of megabytes for each core, for threads that are never used.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
-    status = 0
-    atexit.register(lambda: _leave(status))  # Registered first, so it runs after the libraries' own.
+    status = None
+    # Registered first, so it runs after the libraries' own.
+    atexit.register(lambda: status is None or _leave(status))
     status = _run(sys.argv[1:])
     return status
 
 
 def _leave(status: int) -> None:
-    """Skip the slow collection of every object. After a failure a decoder may still be live, and would complain."""
-    gc.freeze()
-    if status:
-        with suppress(OSError):
-            sys.stdout.flush()
-        os._exit(status)
+    """Skip the slow freeing of every object. After a failure a decoder may still be live, and would complain."""
+    with suppress(OSError):
+        sys.stdout.flush()
+    os._exit(status)
 
 
 def _run(words: Sequence[str]) -> int:

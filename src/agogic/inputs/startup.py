@@ -3,16 +3,16 @@
 import gc
 import platform
 
-M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # The names of glibc's settings.
-KEPT_BYTES = 32 << 20
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8  # The names of glibc's settings.
+MALLOC_SETTINGS = {M_TRIM_THRESHOLD: 64 << 20, M_MMAP_THRESHOLD: 32 << 20, M_ARENA_MAX: 1}
 
 
 def quicken_startup() -> None:
     """Importing makes many objects and little garbage. And glibc would hand each large array's memory back at once,
-    only to have it cleared again for the next."""
+    or keep it for one thread, only to have more cleared for the next."""
     gc.set_threshold(100_000)
     if platform.libc_ver()[0] == "glibc":
         import ctypes
 
-        for setting, size in (M_MMAP_THRESHOLD, KEPT_BYTES), (M_TRIM_THRESHOLD, 2 * KEPT_BYTES):
-            ctypes.CDLL(None).mallopt(setting, size)
+        for setting in MALLOC_SETTINGS.items():
+            ctypes.CDLL(None).mallopt(*setting)

@@ -81,8 +81,8 @@ def best_route(blocks: Iterable[Block], moves: Moves, leaders: list[int] | None 
     landing_costs = np.r_[moves.landing_costs, np.zeros(size - position_count)]
     costs = moves.jump_costs[usable], moves.step_costs, landing_costs, moves.slip_costs, others
     prices = [np.array(array, np.float32) for array in costs]
-    offers = aligned_zeros((lane_count, size)), aligned_zeros((lane_count, size), np.int32)
-    room = *offers, np.empty(size // ZONE, np.float32), np.empty(size // ZONE, np.int32)
+    shapes = (lane_count, size), (size // ZONE,)
+    room = [aligned_zeros(shape, kind) for shape in shapes for kind in (np.float32, np.int32)]
     trail, frame_prices, total, earlier = [], [], 0.0, (0, position_count)
     for block in blocks:
         first, (frame_count, _, width) = int(block.first_position), block.gains.shape
