@@ -74,7 +74,8 @@ def read_ahead(items: Iterator[Item]) -> Iterator[Item]:
 
 def in_parallel(function: Callable[[Item], Value], items: Iterable[Item]) -> list[Value]:
     """The results in order."""
-    threads = thread_count()
+    items = list(items)
+    threads = min(thread_count(), len(items))
     if threads <= 1:
         return list(map(function, items))
     pool = ThreadPoolExecutor(threads)

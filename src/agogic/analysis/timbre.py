@@ -12,16 +12,18 @@ import numpy as np
 from agogic.analysis.strokes import coarse_frames, is_written
 from agogic.audio import pitchgram
 from agogic.audio.pitchgram import BIN_COUNT, BINS_A_SEMITONE, LONG_ROW
-from agogic.audio.spectra import pitch_to_hz
+from agogic.audio.spectra import blocks, pitch_to_hz
 from agogic.kernels import kernel
 from agogic.performance import posteriorgram as grams
 from agogic.search.ranges import expand_ranges
+from agogic.threads import in_parallel
 
 PITCHES = np.arange(grams.LOWEST_PITCH, grams.HIGHEST_PITCH + 1)
 PITCH_BINS = (PITCHES - pitchgram.LOWEST_PITCH) * BINS_A_SEMITONE
 WINDOW_FRAMES = 7  # The long window reaches so far to either side.
 MEMBER_SECONDS = (-0.1, 0.1)  # The strokes that are new in the window after a moment.
 LEARNING_ROUNDS, GAIN_STEPS = 4, 3
+BLOCK_MOMENTS = 1024
 NEIGHBOUR_SEMITONES, PRIOR_STROKES = 3.0, 3.0  # A template leans on its neighbours' as much as on so many strokes.
 MAGNITUDES = (10 ** (np.arange(256) / (20 * pitchgram.STEPS_A_DECIBEL))).astype(np.float32)
 
@@ -55,13 +57,22 @@ def share_out(rows: np.ndarray, strokes: np.ndarray) -> Shares:
     start_gains = np.repeat(after.sum(axis=1) / (stop - first + 1), stop - first).astype(np.float32)
     gains, ringing = start_gains * written, np.full(len(frames), 0.7, np.float32)
     templates, misfits, explained = _combs(), np.zeros(len(members), np.float32), np.empty_like(after)
-    sound, fit = (after, before, offsets, columns, written, teaches), (ringing, gains, explained, misfits)
+
+    def fitted(templates: np.ndarray, steps: int) -> np.ndarray:
+        """The sum of each pitch's strokes' shapes."""
+
+        def in_block(block: range) -> np.ndarray:
+            rows, shapes = slice(block.start, block.stop), np.zeros_like(templates)
+            sound = after[rows], before[rows], offsets[block.start :], columns, written, teaches
+            _fit_gains(*sound, templates, steps, ringing[rows], gains, explained[rows], misfits, shapes)
+            return shapes
+
+        return np.sum(in_parallel(in_block, blocks(len(frames), BLOCK_MOMENTS)), axis=0)
+
     for _ in range(LEARNING_ROUNDS):
-        shapes = np.zeros_like(templates)
-        _fit_gains(*sound, templates, GAIN_STEPS, *fit, shapes)
-        templates = _templates(shapes)
+        templates = _templates(fitted(templates, GAIN_STEPS))
     gains += start_gains * np.float32(0.2)
-    _fit_gains(*sound, templates, 3 * GAIN_STEPS, *fit, np.zeros_like(templates))
+    fitted(templates, 3 * GAIN_STEPS)
     return Shares(templates, explained, moments, gains[own], np.log(misfits[own] + 1e-3))
 
 

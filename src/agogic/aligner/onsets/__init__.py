@@ -14,6 +14,7 @@ from agogic.aligner.onsets.note_times import AttackTimes, time_attacks
 from agogic.aligner.onsets.rhythm import expected_seconds, surprises
 from agogic.aligner.onsets.sections import Section, sections_of
 from agogic.aligner.route.passages import PlayedPassages
+from agogic.threads import in_parallel
 
 REACH_SECONDS = 1.2  # How far from the route an event is looked for.
 SECTION_REACH_SECONDS = 30.0  # How much sound a section has before its events and after them.
@@ -39,7 +40,10 @@ def time_onsets(played: PlayedPassages, evidence: Evidence, earlier: Onsets | No
     whole, known = events_of(played), earlier.sections if earlier else {}
     sections = sections_of(events, whole, evidence.performance.seconds)
     reach_seconds = np.inf if len(sections) == 1 else SECTION_REACH_SECONDS
-    timed = [known.get(each.fingerprint) or _time_section(each, evidence, gaps, reach_seconds) for each in sections]
+    timed = in_parallel(
+        lambda section: known.get(section.fingerprint) or _time_section(section, evidence, gaps, reach_seconds),
+        sections,
+    )
     certainty, seconds, attack_seconds, *qualities = map(np.concatenate, zip(*timed, strict=True))
     seconds = np.maximum.accumulate(seconds)
     return Onsets(

@@ -10,6 +10,7 @@ from agogic.aligner.route.cues import at_pitches, weighted_cues
 from agogic.aligner.route.frames import AudioFrames, ScoreFrames
 from agogic.audio.spectra import blocks
 from agogic.kernels import kernel
+from agogic.threads import in_parallel
 
 # "Anything else" is a slot taken at random: in the key or, if that suits the frame better, moved by one of these.
 OTHER_INTERVALS = (-5, -3, -1, 2, 4, 5)
@@ -63,15 +64,16 @@ class FrameGains:
 
     @cached_property
     def chance(self) -> np.ndarray:
-        live, chances = np.flatnonzero(~self.score.grid.dead), []
-        count = round(PIECE_SECONDS / self.audio.frame_seconds)
-        for index, run in enumerate(blocks(self.audio.count, RUN_FRAMES)):
+        live, count = np.flatnonzero(~self.score.grid.dead), round(PIECE_SECONDS / self.audio.frame_seconds)
+
+        def of_run(run: range) -> np.ndarray:
             slots = live
             if self.guide_quarters is not None and len(live) > count:
                 middle = live.searchsorted(self.score.grid.slots_at(self.guide_quarters[run[len(run) // 2]]))
                 slots = live[np.clip(middle - count // 2, 0, len(live) - count) :][:count]
-            chances.append(chance_of(self._run_cues(index), self.score, self.transposition, slots))
-        return np.concatenate(chances)
+            return chance_of(self._run_cues(run.start // RUN_FRAMES), self.score, self.transposition, slots)
+
+        return np.concatenate(in_parallel(of_run, blocks(self.audio.count, RUN_FRAMES)))
 
     def block(self, frames: range, transpositions: np.ndarray, slots: slice, out: np.ndarray) -> None:
         """Fill an array shaped (frames, transpositions, slots)."""

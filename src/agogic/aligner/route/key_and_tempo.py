@@ -50,11 +50,13 @@ def guess_key_and_tempo(score: Score, evidence: Evidence) -> list[Guess]:
     few = windows(FIRST_STATES)
     # In a short excerpt, even a good fit may be luck.
     is_short = audio.count * audio.frame_seconds < SHORT_SECONDS
-    guesses = _ranked(few, list(product(layouts if is_short else layouts[:1], likely)))
-    if guesses[0].is_clear and not is_short:
-        return guesses[:1]
+    guesses: list[Guess] = []
+    for group in [layouts] if is_short else [layouts[:1], layouts[1:]]:
+        guesses = _ranked(few, list(product(group, likely)), guesses)
+        if guesses[0].is_clear and not is_short:
+            return guesses[:1]
     if not guesses[0].is_clear:
-        guesses = _ranked(few, list(product(layouts, [*likely, *others])))
+        guesses = _ranked(few, list(product(layouts, others)), guesses)
         kept = [*((guess.layout, guess.transposition) for guess in guesses[:SECOND_ROUND]), *product(layouts, [0])]
         guesses = _ranked(windows(MOST_STATES), list(dict.fromkeys(kept)))
     # Where the tempo is free and the tune faint, windows say little: the score as it stands always gets a search.
@@ -71,7 +73,7 @@ def guess_key_and_tempo(score: Score, evidence: Evidence) -> list[Guess]:
     return chosen
 
 
-def _ranked(windows: Windows, trials: Sequence[tuple[ScoreFrames, int]]) -> list[Guess]:
+def _ranked(windows: Windows, trials: Sequence[tuple[ScoreFrames, int]], earlier: Sequence[Guess] = ()) -> list[Guess]:
     strays = STRAY_NATS * np.abs(np.arange(len(SLOPES)) - np.arange(len(SLOPES))[:, None])
 
     def guess(trial: tuple[ScoreFrames, int]) -> Guess:
@@ -82,7 +84,7 @@ def _ranked(windows: Windows, trials: Sequence[tuple[ScoreFrames, int]]) -> list
         merit = (merits.max() - TRANSPOSED_NATS * (transposition != 0)) / len(windows)
         return Guess(merit, transposition, float(layout.stretch) / SLOPES[merits.argmax()], layout)
 
-    return sorted(in_parallel(guess, trials), key=lambda guess: -guess.nats)
+    return sorted([*earlier, *in_parallel(guess, trials)], key=lambda guess: -guess.nats)
 
 
 def _likely_stretches(score: Score, posteriorgram: np.ndarray) -> list[float]:

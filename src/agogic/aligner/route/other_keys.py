@@ -8,6 +8,7 @@ from agogic.aligner.route.key_and_tempo import SLOPES
 from agogic.aligner.route.search import HEARD_SHARE, RouteFit, RouteSearch
 from agogic.aligner.route.windows import Windows
 from agogic.search.means import running_mean
+from agogic.threads import in_parallel
 
 SLIPS = 0, -2, -1, 1, 2, 3, 4, 5  # Semitones from the main key.
 SOLO_SLIPS = tuple(range(-9, 10))
@@ -25,5 +26,5 @@ def with_other_keys(search: RouteSearch, fit: RouteFit) -> RouteSearch:
     if not unexplained.any():
         return search
     windows = Windows(gains.audio, gains.score, gains.weights, gains.transposition, unexplained, STATES)
-    fits = np.array([windows.fits(gains.score, gains.transposition + slip, SLOPES[3:-3]).max(axis=1) for slip in SLIPS])
-    return replace(search, slips=tuple(sorted({0, *(SLIPS[best] for best in fits.argmax(axis=0))})))
+    fits = in_parallel(lambda slip: windows.fits(gains.score, gains.transposition + slip, SLOPES[3:-3]), SLIPS)
+    return replace(search, slips=tuple(sorted({0, *(SLIPS[best] for best in np.max(fits, axis=2).argmax(axis=0))})))
