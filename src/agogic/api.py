@@ -20,6 +20,7 @@ from agogic.inputs.options import AlignOptions, check_tempo, checked_options
 from agogic.inputs.prepared import PreparedAudio, PreparedScore, inputs_for
 from agogic.inputs.roles import midi_remarks, naming_roles
 from agogic.inputs.sources import Inputs, SourcedResult
+from agogic.inputs.startup import load_libraries
 from agogic.inputs.take_sound import envelope
 from agogic.methods import rate_hz, recipe
 from agogic.methods.base import Anchor, Progress, Request, Timing, no_progress
@@ -29,9 +30,6 @@ from agogic.result.summary import summary
 from agogic.result.written import is_score_of
 from agogic.score.model import Score
 from agogic.score.readers.midi_take import MidiTake, is_midi
-
-# Every method comes to need these. Here they cost nothing, since the decoder is being waited for.
-LATE_IMPORTS = "agogic.kernels.store", "numpy.fft", "numpy.ma", "numpy.random"
 
 
 class Alignment(SourcedResult):
@@ -150,6 +148,7 @@ def align(
     model = None if given["model"] is None else Path(given["model"])
     method = given["method"] or _default_method(model)
     inputs = inputs_for(score, audio, sample_rate, given)
+    describing = in_background(lambda: describe_files(score=score, audio=audio, anchors=anchors, model=model))
     with naming_roles(score, audio):
         written, recording, take = _read(inputs, score, audio, method, progress)
     if take:
@@ -161,7 +160,6 @@ def align(
         from agogic.inputs.anchors import read_anchors
 
         known = read_anchors(anchors, written, recording.start_seconds, recording.start_seconds + recording.seconds)
-    describing = in_background(lambda: describe_files(score=score, audio=audio, anchors=anchors, model=model))
     request = Request(method, model, known, given["force"], given["settings"], progress, expression=expression)
     try:
         if take and method == "auto":
@@ -201,8 +199,7 @@ def _read(
         decoding = in_background(read_audio, rate_hz(method))
     written = inputs.held_score or inputs.read_score(score)
     recipe(method)
-    for name in LATE_IMPORTS:
-        import_module(name)
+    load_libraries()
     progress("reading", 0.0)
     while wait([decoding], timeout=0.25).not_done:
         progress("reading", 0.0)

@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from agogic.methods.base import Status, Timing, blank_played
 from agogic.score.model import UNPITCHED, Score
 from agogic.score.timeline import Timeline
 from agogic.search.groups import group_medians
+from agogic.search.means import running_median
 from agogic.search.pairing import best_pairs
 from agogic.search.ranges import spread
 
@@ -90,8 +90,7 @@ def steady_transpositions(timing: Timing) -> np.ndarray:
     """The key of each note of the timeline."""
     if timing.note_transpositions is None:
         return np.full(len(timing.onset_seconds), timing.transposition_semitones)
-    nearby = sliding_window_view(np.pad(timing.note_transpositions, KEY_NOTES, "reflect"), 2 * KEY_NOTES + 1)
-    return np.median(nearby, axis=1).astype(int)
+    return running_median(timing.note_transpositions, KEY_NOTES, "reflect").astype(int)
 
 
 def _keys(notes: np.ndarray, transpositions: np.ndarray | int) -> np.ndarray:
@@ -165,10 +164,13 @@ def _ornamented_notes(
     for index in np.flatnonzero(stop - first >= np.where(is_marked[notes], 1, TRILL_STROKES)).tolist():
         note, near = notes[index], left[first[index] : stop[index]]
         near = near[np.abs(keys[near] - note_keys[note]) <= ORNAMENT_SEMITONES]
-        gaps = np.diff(np.sort(np.r_[seconds[near], starts[index]]))
-        if is_marked[note] or (len(near) >= TRILL_STROKES and np.median(gaps) < TRILL_SECONDS):
+        if is_marked[note] or (len(near) >= TRILL_STROKES and _is_trilled(np.r_[seconds[near], starts[index]])):
             found[near[(found[near] < 0) | (seconds[near] > starts[index])]] = note
     return found
+
+
+def _is_trilled(seconds: np.ndarray) -> bool:
+    return bool(np.median(np.diff(np.sort(seconds))) < TRILL_SECONDS)
 
 
 def _in_tremolos(score: Score) -> np.ndarray:

@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from agogic.files.reading import checked_size
 from agogic.files.writing import naming
 
 
@@ -19,11 +20,10 @@ def is_path(source: object) -> bool:
 
 def describe_files(**sources: Any) -> dict[str, InputFile]:
     """Those of the sources that are files, by role."""
-    return {
-        role: InputFile(Path(os.path.realpath(source)), checksum(source))
-        for role, source in sources.items()
-        if is_path(source)
-    }
+    paths = {role: source for role, source in sources.items() if is_path(source)}
+    for path in paths.values():
+        checked_size(path)  # A device or a pipe may never end.
+    return {role: InputFile(Path(os.path.realpath(path)), checksum(path)) for role, path in paths.items()}
 
 
 def checksum(path: Any) -> str:

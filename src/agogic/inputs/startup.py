@@ -1,18 +1,33 @@
-"""Savings for a process that is agogic's alone."""
+"""What shortens a run's start."""
 
 import gc
 import platform
+from importlib import import_module
 
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8  # The names of glibc's settings.
 MALLOC_SETTINGS = {M_TRIM_THRESHOLD: 64 << 20, M_MMAP_THRESHOLD: 32 << 20, M_ARENA_MAX: 1}
 
 
 def quicken_startup() -> None:
-    """Importing makes many objects and little garbage. And glibc would hand each large array's memory back at once,
-    or keep it for one thread, only to have more cleared for the next."""
+    """Only for a process that is agogic's alone.
+
+    Importing makes many objects and little garbage. And glibc would hand each large array's memory back at once,
+    or keep it for one thread, only to have more cleared for the next.
+    """
     gc.set_threshold(100_000)
     if platform.libc_ver()[0] == "glibc":
         import ctypes
 
         for setting in MALLOC_SETTINGS.items():
             ctypes.CDLL(None).mallopt(*setting)
+
+
+def load_libraries() -> None:
+    """Those that every method comes to need. While the decoder is being waited for, this costs nothing."""
+    from agogic.kernels.machine import engine
+    from agogic.threads import one_blas_thread
+
+    engine()
+    with one_blas_thread():
+        for name in "numpy.fft", "numpy.ma", "numpy.random":
+            import_module(name)

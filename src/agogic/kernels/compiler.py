@@ -22,7 +22,7 @@ OPTIONS: dict[str, Any] = {
 }
 
 
-def compiled(function: Callable[..., Any], kinds: tuple[Kind, ...]) -> bytes:
+def compiled(function: Callable[..., Any], kinds: tuple[Kind, ...], symbol: str) -> bytes:
     called = _jitted(function)
 
     @numba.njit(**OPTIONS)
@@ -31,7 +31,7 @@ def compiled(function: Callable[..., Any], kinds: tuple[Kind, ...]) -> bytes:
 
     signature = (types.CPointer(types.Tuple([_type_of(*kind) for kind in kinds])),)
     entry.compile(signature)
-    return machine.object_code(entry.inspect_llvm(signature), entry.overloads[signature].fndesc.llvm_func_name)
+    return machine.object_code(entry.inspect_llvm(signature), entry.overloads[signature].fndesc.llvm_func_name, symbol)
 
 
 @cache

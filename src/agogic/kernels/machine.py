@@ -3,14 +3,13 @@
 import ctypes
 from collections.abc import Callable
 from functools import cache
+from itertools import chain
 
 from llvmlite import binding as llvm
 
-ENTRY = "agogic_kernel"
 # Numba's convention: room for the result and for an exception, then the arguments. It returns 0 unless it raised.
 _PROTOTYPE = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_char_p)
 _UNREAD = (ctypes.c_void_p * 1)()
-_engines: list[llvm.ExecutionEngine] = []  # The code lives as long as these do.
 
 
 @cache
@@ -21,22 +20,31 @@ def processor() -> tuple[str, str, str]:
     return llvm.get_process_triple(), llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
 
 
-def object_code(assembly: str, entry_name: str) -> bytes:
-    """From LLVM's assembly, in which the function of this name is the one to call."""
+def object_code(assembly: str, entry_name: str, symbol: str) -> bytes:
+    """From LLVM's assembly, of which only the function `entry_name` is made public, as `symbol`."""
     module = llvm.parse_assembly(assembly)
-    module.get_function(entry_name).name = ENTRY
+    for value in chain(module.functions, module.global_variables):
+        if not value.is_declaration and value.name != entry_name:
+            value.linkage = llvm.Linkage.internal
+    module.get_function(entry_name).name = symbol
     return _target().emit_object(module)
 
 
-def loaded(code: bytes) -> Callable[[bytes], int]:
-    _engines.append(engine := llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target()))
-    engine.add_object_file(llvm.ObjectFileRef.from_data(code))
-    engine.finalize_object()
-    entry = _PROTOTYPE(engine.get_function_address(ENTRY))
+def loaded(code: bytes, symbol: str) -> Callable[[bytes], int]:
+    engine().add_object_file(llvm.ObjectFileRef.from_data(code))
+    engine().finalize_object()
+    entry = _PROTOTYPE(engine().get_function_address(symbol))
     return lambda arguments: entry(_UNREAD, _UNREAD, arguments)
 
 
+@cache
+def engine() -> llvm.ExecutionEngine:
+    """It holds all the code that has been loaded."""
+    target = _target()
+    return llvm.create_mcjit_compiler(llvm.parse_assembly(""), target)
+
+
 def _target() -> llvm.TargetMachine:
-    """A new one each time, since an engine takes it over."""
+    """A new one each time, since the engine takes its own over."""
     triple, name, features = processor()
     return llvm.Target.from_triple(triple).create_target_machine(name, features, opt=3, jit=True)

@@ -4,6 +4,7 @@ import os
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,7 @@ def entry_of(
     variant = repr((kinds, machine.processor()))
     name = f"{function.__module__}.{function.__name__}.{zlib.crc32(variant.encode()):08x}.kernel"
     recipe = zlib.crc32(repr((variant, _compiler_stamp(), *_recipe(function))).encode())
+    symbol = f"{function.__name__}_{recipe:08x}"
 
     def check_of(code: bytes) -> bytes:
         return zlib.crc32(code, recipe).to_bytes(CHECK_BYTES)
@@ -30,17 +32,17 @@ def entry_of(
         with suppress(OSError):
             stored = (folder / name).read_bytes()
             if stored[:CHECK_BYTES] == check_of(code := stored[CHECK_BYTES:]):
-                return machine.loaded(code)
+                return machine.loaded(code, symbol)
     for notify in on_compiling:
         notify()
     from agogic.kernels.compiler import compiled
 
-    code = compiled(function, kinds)
+    code = compiled(function, kinds, symbol)
     for folder in _folders():
         with suppress(InputError):
             write_files({folder / name: check_of(code) + code})
             break
-    return machine.loaded(code)
+    return machine.loaded(code, symbol)
 
 
 def _folders() -> Iterator[Path]:
@@ -64,5 +66,6 @@ def _recipe(function: Callable[..., Any]) -> Iterator[object]:
             yield from _recipe(called)
 
 
+@cache
 def _compiler_stamp() -> int:
-    return zlib.crc32(b"".join(Path(__file__).with_name(name).read_bytes() for name in ("compiler.py", "lowering.py")))
+    return zlib.crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))

@@ -1,6 +1,9 @@
-"""Running means."""
+"""Running means and medians."""
+
+from typing import Literal
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from agogic.kernels import kernel
 
@@ -19,6 +22,11 @@ def running_mean(values: np.ndarray, reach: int, places: np.ndarray | None = Non
         sums = np.zeros(highs.max() - first + 1)
         _fill_means(rows, first, lows - first, highs - first, 1 / (highs - lows), sums, means.reshape(len(rows), -1))
     return means
+
+
+def running_median(values: np.ndarray, reach: int, mirror: Literal["reflect", "symmetric"]) -> np.ndarray:
+    """Of each value and `reach` more on either side. Beyond the ends the values are mirrored, as by `np.pad`."""
+    return np.sort(sliding_window_view(np.pad(values, reach, mirror), 2 * reach + 1), axis=1)[:, reach].copy()
 
 
 @kernel

@@ -1,12 +1,11 @@
 """How long each event is expected to last, and how strictly."""
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from agogic.aligner.onsets.events import ScoreEvents
 from agogic.performance import posteriorgram as grams
 from agogic.search.hidden_tempo import Rhythm, tempo_transitions
-from agogic.search.means import running_mean
+from agogic.search.means import running_mean, running_median
 
 RESTRIKE_SECONDS = 0.04
 TEMPO_CHANGES = np.geomspace(0.02, 0.4, 12)
@@ -24,7 +23,7 @@ def expected_seconds(events: ScoreEvents, seconds: np.ndarray) -> np.ndarray:
     before = np.minimum(np.searchsorted(seconds, seconds[:-1] - 1), index)
     after = np.clip(np.searchsorted(seconds, seconds[1:] + 1), index + 1, len(index))
     stretches = np.maximum(seconds[after] - seconds[before], 0.02) / np.maximum(nominal[after] - nominal[before], 1e-6)
-    typical = np.median(sliding_window_view(np.pad(np.log(stretches), 15, "symmetric"), 31), axis=1)
+    typical = running_median(np.log(stretches), 15, "symmetric")
     return np.maximum(np.diff(nominal), 0) * np.exp(running_mean(typical, 5))
 
 
