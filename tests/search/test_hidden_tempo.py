@@ -11,10 +11,9 @@ from agogic.search.hidden_tempo import (
     TOO_SHORT,
     Rhythm,
     boundary_posteriors,
-    quantile_frames,
-    share_near,
     tempo_transitions,
 )
+from agogic.search.spreads import Spreads
 
 
 def enumerated_posteriors(band, costs, rhythm):
@@ -52,6 +51,6 @@ def test_equals_enumeration(seed):
 
 def test_quantiles_and_shares_treat_a_cell_as_a_frame_wide():
     band = Band(np.array([10, 20]), np.array([0, 4, 6]))
-    posteriors = np.array([0, 1, 0, 0, 0.5, 0.5])
-    assert quantile_frames(band, posteriors, 0.5) == pytest.approx([11, 20.5])
-    assert share_near(band, posteriors, np.array([11, 20]), 0.5) == pytest.approx([1, 0.5])
+    spreads = Spreads(band, np.array([0, 1, 0, 0, 0.5, 0.5]))
+    assert spreads.quantile_frames(0.5) == pytest.approx([11, 20.5])
+    assert spreads.share_near(np.array([11, 20]), 0.5) == pytest.approx([1, 0.5])

@@ -161,22 +161,3 @@ def _length_table(
             weight *= weight
         store(table, (index, 0), weight * weight * (TOO_SHORT if shortest + index < least else 1.0))
     return shortest
-
-
-def quantile_frames(band: Band, posteriors: np.ndarray, share: float) -> np.ndarray:
-    """For each boundary, the frame below which that share of its probability lies, each cell being a frame wide."""
-    cumulative = np.r_[0, np.cumsum(posteriors)]
-    before, after = cumulative[band.offsets[:-1]], cumulative[band.offsets[1:]]
-    wanted = before + share * (after - before)
-    cells = np.clip(np.searchsorted(cumulative, wanted) - 1, band.offsets[:-1], band.offsets[1:] - 1)
-    within = np.clip((wanted - cumulative[cells]) / np.maximum(posteriors[cells], 1e-300), 0, 1)
-    return band.first + cells - band.offsets[:-1] + within - 0.5
-
-
-def share_near(band: Band, posteriors: np.ndarray, frames: np.ndarray, reach_frames: float) -> np.ndarray:
-    """For each boundary, the probability that it lies within reach of the given frame."""
-    cumulative = np.r_[0, np.cumsum(posteriors)]
-    edges = frames + np.array([[-reach_frames], [reach_frames]]) - band.first + 0.5
-    cells = band.offsets[:-1] + np.clip(edges, 0, band.widths)
-    below, above = np.interp(cells, np.arange(len(cumulative)), cumulative)
-    return np.clip(above - below, 0, 1)

@@ -1,4 +1,4 @@
-"""Running means and medians."""
+"""Running means, plain or weighted, and medians."""
 
 from typing import Literal
 
@@ -6,6 +6,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from agogic.kernels import kernel
+
+RUN_VALUES = 1024  # Few enough to stay in the processor's cache.
 
 
 def running_mean(values: np.ndarray, reach: int, places: np.ndarray | None = None) -> np.ndarray:
@@ -22,6 +24,23 @@ def running_mean(values: np.ndarray, reach: int, places: np.ndarray | None = Non
         sums = np.zeros(highs.max() - first + 1)
         _fill_means(rows, first, lows - first, highs - first, 1 / (highs - lows), sums, means.reshape(len(rows), -1))
     return means
+
+
+def convolved(values: np.ndarray, taps: np.ndarray) -> np.ndarray:
+    """As `np.convolve` in its mode "same", for an odd number of taps, and several times as fast for a few of them."""
+    result = np.zeros(len(values), values.dtype)
+    _convolve(np.pad(values, len(taps) // 2), taps[::-1].astype(values.dtype), result)
+    return result
+
+
+@kernel
+def _convolve(padded: np.ndarray, taps: np.ndarray, result: np.ndarray) -> None:
+    for first in range(0, len(result), RUN_VALUES):
+        sums = result[first : first + RUN_VALUES]
+        for lag in range(len(taps)):
+            values, tap = padded[first + lag :], taps[lag]
+            for index in range(len(sums)):
+                sums[index] += tap * values[index]
 
 
 def running_median(values: np.ndarray, reach: int, mirror: Literal["reflect", "symmetric"]) -> np.ndarray:

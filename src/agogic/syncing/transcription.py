@@ -13,8 +13,8 @@ from agogic.score.form import straight_form
 from agogic.score.model import NOTE, Measure, Part, Score
 from agogic.search.band import Band
 from agogic.search.groups import group_medians
-from agogic.search.hidden_tempo import quantile_frames
 from agogic.search.means import running_mean
+from agogic.search.spreads import Spreads
 
 QUARTER_SECONDS = 0.5
 FAINTEST_ONSET = 0.1
@@ -81,7 +81,7 @@ def onsets_near(
         return seconds, np.zeros(0)
     strips = Strips(grams.columns_of(pitches) + grams.LOWEST_PITCH, firsts, np.full(len(firsts), width))
     onsets = performance.detail.posteriors(strips)[ONSET].astype(float)
-    frames = quantile_frames(Band(firsts, strips.offsets), onsets**2 + 1e-9, 0.5)
+    frames = Spreads(Band(firsts, strips.offsets), onsets**2 + 1e-9).quantile_frames(0.5)
     return (frames * FRAME_SECONDS).clip(0, performance.seconds), np.minimum(onsets.reshape(-1, width).sum(axis=1), 1)
 
 

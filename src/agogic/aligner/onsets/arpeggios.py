@@ -9,7 +9,7 @@ from agogic.performance import posteriorgram as grams
 from agogic.performance.model import Performance
 from agogic.performance.network import COARSE_POOLING, ONSET, Strips
 from agogic.search.band import Band
-from agogic.search.hidden_tempo import quantile_frames, share_near
+from agogic.search.spreads import Spreads
 
 UNHEARD_CLARITY = 0.15
 MOST_SECONDS = 4.0
@@ -47,9 +47,9 @@ def with_arpeggios(attacks: AttackTimes, events: ScoreEvents, performance: Perfo
         columns[lost] + grams.LOWEST_PITCH, (peaks - 1) * COARSE_POOLING, np.full(len(lost), 3 * COARSE_POOLING)
     )
     band = Band(strips.first_frames, strips.offsets)
-    likelihoods = performance.detail.posteriors(strips)[ONSET].astype(float)
-    frames = quantile_frames(band, likelihoods, 0.5)
-    clarity = share_near(band, likelihoods, frames, 0.03 / FRAME_SECONDS)
+    likelihoods = Spreads(band, performance.detail.posteriors(strips)[ONSET])
+    frames = likelihoods.quantile_frames(0.5)
+    clarity = likelihoods.share_near(frames, 0.03 / FRAME_SECONDS)
     found = clarity > FOUND_CLARITY + 3 * attacks.clarity[lost]
     seconds, near = attacks.seconds.copy(), attacks.share_near.copy()
     seconds[lost[found]], near[lost[found]] = frames[found] * FRAME_SECONDS, STRAY_SHARE_NEAR

@@ -10,8 +10,9 @@ from agogic.aligner.onsets.rhythm import measured_freedom, rhythm_of
 from agogic.performance import posteriorgram as grams
 from agogic.performance.network import ONSET, SUSTAIN
 from agogic.search.band import Band, linear_costs, prefix_sums
-from agogic.search.hidden_tempo import boundary_posteriors, quantile_frames, share_near
+from agogic.search.hidden_tempo import boundary_posteriors
 from agogic.search.ranges import expand_ranges
+from agogic.search.spreads import Spreads
 
 SUSTAIN_WEIGHT = 0.6
 FREEDOM = 0.2
@@ -22,12 +23,11 @@ CHANCE_LIKENESS = 0.3  # Notes that match a frame less well than this are worse 
 
 
 class OnsetPosteriors(NamedTuple):
-    band: Band
-    sustain_costs: np.ndarray  # For each cell of the band, as are the posteriors.
-    posteriors: np.ndarray
+    spreads: Spreads
+    sustain_costs: np.ndarray  # For each cell of their band.
 
     def quantile_seconds(self, share: float) -> np.ndarray:
-        return quantile_frames(self.band, self.posteriors, share) * grams.FRAME_SECONDS + grams.CENTRE_SECONDS
+        return self.spreads.quantile_frames(share) * grams.FRAME_SECONDS + grams.CENTRE_SECONDS
 
     def medians(self) -> tuple[np.ndarray, np.ndarray]:
         """Each event's time in seconds, and the probability that it lies within 100 ms of that."""
@@ -36,7 +36,7 @@ class OnsetPosteriors(NamedTuple):
 
     def share_near(self, seconds: np.ndarray, reach_seconds: float) -> np.ndarray:
         frames = (seconds - grams.CENTRE_SECONDS) / grams.FRAME_SECONDS
-        return share_near(self.band, self.posteriors, frames, reach_seconds / grams.FRAME_SECONDS)
+        return self.spreads.share_near(frames, reach_seconds / grams.FRAME_SECONDS)
 
 
 def time_events(
@@ -57,7 +57,7 @@ def time_events(
     rhythm = rhythm_of(
         events, rough, frame_seconds=grams.FRAME_SECONDS, freedom=freedom, steady=freedom < STEADY_FREEDOM
     )
-    return OnsetPosteriors(band, sustain, boundary_posteriors(band, costs, rhythm))
+    return OnsetPosteriors(Spreads(band, boundary_posteriors(band, costs, rhythm)), sustain)
 
 
 def band_of(earliest: np.ndarray, latest: np.ndarray, pinned: np.ndarray, *, frame_count: int) -> Band:

@@ -13,8 +13,10 @@ from agogic.audio.pitchgram import FRAME_SECONDS
 from agogic.performance import posteriorgram as grams
 from agogic.performance.network import COARSE_POOLING, ONSET, SUSTAIN, Strips
 from agogic.search.band import Band
-from agogic.search.hidden_tempo import boundary_posteriors, quantile_frames, share_near
+from agogic.search.hidden_tempo import boundary_posteriors
+from agogic.search.means import convolved
 from agogic.search.ranges import expand_ranges
+from agogic.search.spreads import Spreads
 
 REACH_FRAMES = 12  # How far an attack may lie from its event.
 SPREADS_FRAMES = np.geomspace(0.5, 4, 13)
@@ -54,9 +56,9 @@ def time_attacks(events: ScoreEvents, evidence: Evidence, rough: OnsetPosteriors
     else:
         sustain, onsets = evidence.performance.detail.posteriors(strips)
         # Among other notes an onset may be masked, and yet the pitch is there after it and not before.
-        likelihoods = onsets * np.exp(np.convolve(sustain, RISE_KERNEL, "same"))
+        likelihoods = onsets * np.exp(convolved(sustain, RISE_KERNEL))
     # The network is surer of the very frame than real sound allows.
-    likelihoods = np.convolve(likelihoods, np.array([0.25, 0.5, 0.25], np.float32), "same") + LEAST_LIKELIHOOD
+    likelihoods = convolved(likelihoods, np.array([0.25, 0.5, 0.25])) + LEAST_LIKELIHOOD
     kernel = _spread_kernel(_measured_spread(around, likelihoods, owners, middle / FRAME_SECONDS))
 
     # The cells of each attack's strip that are its event's, and the same cells in the events' band.
@@ -64,7 +66,7 @@ def time_attacks(events: ScoreEvents, evidence: Evidence, rough: OnsetPosteriors
         expand_ranges(around.offsets[:-1] + REACH_FRAMES, widths),
         expand_ranges(band.offsets[owners], widths),
     )
-    support = np.log(np.convolve(likelihoods, kernel, "same")[inner])
+    support = np.log(convolved(likelihoods, kernel)[inner])
     support *= np.repeat(attack_weights(owners).astype(np.float32), widths)
     costs = SUSTAIN_WEIGHT * _sustain_costs(band, rough) - np.bincount(cells, support, band.size)
     rhythm = rhythm_of(events, middle, frame_seconds=FRAME_SECONDS, freedom=measured_freedom(events, middle))
@@ -73,16 +75,17 @@ def time_attacks(events: ScoreEvents, evidence: Evidence, rough: OnsetPosteriors
     # Each attack's own evidence, times where everything else puts it.
     others = np.zeros(around.size)
     others[inner] = event_posteriors[cells] * np.exp(-support)
-    posteriors = np.convolve(others, kernel, "same") * likelihoods
-    event_frames = quantile_frames(band, event_posteriors, 0.5)
+    posteriors = convolved(others, kernel) * likelihoods
+    event_frames = Spreads(band, event_posteriors).quantile_frames(0.5)
     posteriors = posteriors * _own_side(around, columns, event_frames[owners]) + 1e-200
     posteriors /= np.repeat(np.add.reduceat(posteriors, around.offsets[:-1]), strips.frame_counts)
-    frames = quantile_frames(around, posteriors, 0.5)
-    clarity, peak = (share_near(around, onsets.astype(float) + LEAST_LIKELIHOOD, frames, reach) for reach in (3, 1))
+    spreads, heard = Spreads(around, posteriors), Spreads(around, onsets + LEAST_LIKELIHOOD)
+    frames = spreads.quantile_frames(0.5)
+    clarity, peak = (heard.share_near(frames, reach) for reach in (3, 1))
     return AttackTimes(
         event_frames * FRAME_SECONDS,
         frames * FRAME_SECONDS,
-        share_near(around, posteriors, frames, 0.1 / FRAME_SECONDS),
+        spreads.share_near(frames, 0.1 / FRAME_SECONDS),
         clarity,
         peak / np.maximum(clarity, 1e-9),
     )
@@ -157,6 +160,7 @@ def _measured_spread(around: Band, likelihoods: np.ndarray, owners: np.ndarray, 
 def _sustain_costs(band: Band, rough: OnsetPosteriors) -> np.ndarray:
     """Those of the longer frames, interpolated."""
     owners = np.repeat(np.arange(len(band.first)), band.widths)
-    frames = (band.frames() + 0.5) * (FRAME_SECONDS / grams.FRAME_SECONDS) - rough.band.first[owners]
-    cells = rough.band.offsets[owners] + frames.clip(0, rough.band.widths[owners] - 1)
-    return np.interp(cells, np.arange(rough.band.size), rough.sustain_costs)
+    longer = rough.spreads.band
+    frames = (band.frames() + 0.5) * (FRAME_SECONDS / grams.FRAME_SECONDS) - longer.first[owners]
+    cells = longer.offsets[owners] + frames.clip(0, longer.widths[owners] - 1)
+    return np.interp(cells, np.arange(longer.size), rough.sustain_costs)

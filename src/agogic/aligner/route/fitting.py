@@ -70,6 +70,10 @@ def rough_route(search: RouteSearch) -> RouteFit:
 
 def fine_route(rough: RouteFit, search: RouteSearch) -> RouteFit:
     """Make this search in short frames, near the rough route."""
+    return _fine_search(rough, search).run()
+
+
+def _fine_search(rough: RouteFit, search: RouteSearch) -> RouteSearch:
     if search.gains.audio.pooling > BLURRING_POOLING:
         rough = rough_route(_closer(search, rough, USUAL_POOLINGS[1]))
         search = taught_search(rough)
@@ -78,12 +82,13 @@ def fine_route(rough: RouteFit, search: RouteSearch) -> RouteFit:
     expected = search.gains.audio.resampled(rough.about_leaps, rough.search.gains.audio)
     start_nats, end_nats = RELUCTANCE_NATS * (rough.departure_costs[[0, -1]] == 0)
     reluctance = Reluctance(start_nats, end_nats, RELUCTANCE_NATS, except_in=expected)
-    return replace(search, leaning=following(rough, search.gains), reluctance=reluctance).run()
+    return replace(search, leaning=following(rough, search.gains), reluctance=reluctance)
 
 
-def _closer(search: RouteSearch, guide: RouteFit, pooling: int) -> RouteSearch:
+def _closer(search: RouteSearch, fit: RouteFit, pooling: int) -> RouteSearch:
     audio, score = replace(search.gains.audio, pooling=pooling), replace(search.gains.score, pooling=pooling)
-    quarters = audio.resampled(guide.search.grid.quarters_at(guide.route.positions), guide.search.gains.audio)
+    guide = fit.guide
+    quarters = audio.resampled(guide.quarters, fit.search.gains.audio)
     return replace(search, gains=replace(search.gains, audio=audio, score=score, guide_quarters=quarters), guide=guide)
 
 

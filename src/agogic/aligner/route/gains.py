@@ -21,7 +21,7 @@ REST_NATS = 0.1  # What a rest earns in silence: next to nothing, or every pause
 UNHEARD_NATS = 3.0  # One witness in twenty says nothing of the slot, however right that is.
 SURPLUS_SHARE = 0.25  # A frame that fits better than is typical shows louder playing more than truer.
 USUAL_WITNESS_SECONDS = 0.5
-RUN_FRAMES, KEPT_RUNS = 1024, 32
+RUN_FRAMES, KEPT_RUNS = 768, 48
 TRANSPOSED_NATS = 3.0  # Most music is played in its written key.
 
 

@@ -24,7 +24,7 @@ def find_rivals(fine: RouteFit, search: RouteSearch) -> tuple[Ambiguity, ...]:
     search = replace(search, reluctance=search.reluctance._replace(almost_nats=0))  # It is no evidence between twins.
     fit = replace(search, leaning=following(fine, search.gains, least_share=0.5)).run()
     others = np.full(len(fit.gains), -1)  # The rival's slot, in each frame that has one.
-    for share, rivalry in (FAR_SHARE, search), (NEAR_SHARE, replace(search, guide=fit, may_leap=fit.about_leaps)):
+    for share, rivalry in (FAR_SHARE, search), (NEAR_SHARE, replace(search, guide=fit.guide, may_leap=fit.about_leaps)):
         # One rival shows that a cut could be earlier, and it takes another to show that it could be later.
         for _ in range(2):
             rival, undoubted = replace(rivalry, leaning=shunning(fit, others < 0, share)).run(), others < 0

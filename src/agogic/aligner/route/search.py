@@ -24,6 +24,13 @@ RUSHED_PACE, RUSHED_SHARE = 1.5, 0.8  # Faster than this, while earning less tha
 HEARD_SHARE = 0.4  # Of what a route typically earns. Where it earns less, its notes are hardly heard.
 
 
+class Guide(NamedTuple):
+    """Another route, without its search's tables."""
+
+    quarters: np.ndarray  # Written, for each of its frames.
+    frame_seconds: float
+
+
 class Leaning(NamedTuple):
     slots: np.ndarray  # For each frame, as is the bonus for playing near there.
     bonuses: np.ndarray
@@ -41,7 +48,7 @@ class RouteSearch:
     anchors: Sequence[Anchor] = ()
     may_leap: bool | np.ndarray = True  # At all, or in each frame.
     reluctance: Reluctance = field(default_factory=Reluctance)
-    guide: "RouteFit | None" = None  # Search only near this.
+    guide: Guide | None = None  # Search only near this.
     leaning: Leaning | None = None
 
     @property
@@ -87,9 +94,8 @@ class RouteSearch:
         count = self.gains.audio.count
         if self.guide is None:
             return around_leaders(count, self.grid.size, leaders)
-        guide = self.guide.search
-        slots = self.grid.slots_at(guide.grid.quarters_at(self.guide.route.positions))
-        return around_guide(count, self.grid.size, self.frame_seconds, slots, guide.frame_seconds)
+        slots = self.grid.slots_at(self.guide.quarters)
+        return around_guide(count, self.grid.size, self.frame_seconds, slots, self.guide.frame_seconds)
 
 
 @kernel
@@ -106,6 +112,10 @@ class RouteFit:
 
     search: RouteSearch
     route: Route
+
+    @property
+    def guide(self) -> Guide:
+        return Guide(self.search.grid.quarters_at(self.route.positions), self.search.frame_seconds)
 
     @property
     def masked(self) -> np.ndarray:
