@@ -20,7 +20,7 @@ from agogic.inputs.options import AlignOptions, check_tempo, checked_options
 from agogic.inputs.prepared import PreparedAudio, PreparedScore, inputs_for
 from agogic.inputs.roles import midi_remarks, naming_roles
 from agogic.inputs.sources import Inputs, SourcedResult
-from agogic.inputs.startup import load_libraries
+from agogic.inputs.startup import load_libraries, return_freed_memory
 from agogic.inputs.take_sound import envelope
 from agogic.methods import rate_hz, recipe
 from agogic.methods.base import Anchor, Progress, Request, Timing, no_progress
@@ -30,6 +30,8 @@ from agogic.result.summary import summary
 from agogic.result.written import is_score_of
 from agogic.score.model import Score
 from agogic.score.readers.midi_take import MidiTake, is_midi
+
+LONG_SECONDS = 3600
 
 
 class Alignment(SourcedResult):
@@ -175,7 +177,9 @@ def align(
 
             progress("listening", 0.1)
             assert isinstance(recording, Recording)
-            recording, gram = reduced(recording)  # Hours of samples would take more memory than all the rest.
+            if recording.seconds > LONG_SECONDS:  # The samples and their pitchgram together are the run's peak.
+                return_freed_memory()
+            recording, gram = reduced(recording)
             timing = chosen.align_performance(written, listen_to(recording, gram), request)
     except MismatchError as error:  # The wrong sound track, for one, seems to be the wrong piece.
         raise MismatchError("; ".join([str(error), *recording.remarks])) from None

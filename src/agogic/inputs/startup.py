@@ -1,8 +1,9 @@
-"""What shortens a run's start."""
+"""What shortens a run's start, and keeps its memory small."""
 
 import gc
 import platform
 from importlib import import_module
+from typing import Any
 
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8  # The names of glibc's settings.
 MALLOC_SETTINGS = {M_TRIM_THRESHOLD: 64 << 20, M_MMAP_THRESHOLD: 32 << 20, M_ARENA_MAX: 1}
@@ -15,11 +16,14 @@ def quicken_startup() -> None:
     or keep it for one thread, only to have more cleared for the next.
     """
     gc.set_threshold(100_000)
-    if platform.libc_ver()[0] == "glibc":
-        import ctypes
-
+    if glibc := _glibc():
         for setting in MALLOC_SETTINGS.items():
-            ctypes.CDLL(None).mallopt(*setting)
+            glibc.mallopt(*setting)
+
+
+def return_freed_memory() -> None:
+    if glibc := _glibc():
+        glibc.malloc_trim(0)
 
 
 def load_libraries() -> None:
@@ -31,3 +35,9 @@ def load_libraries() -> None:
     with one_blas_thread():
         for name in "numpy.fft", "numpy.ma", "numpy.random":
             import_module(name)
+
+
+def _glibc() -> Any:
+    import ctypes
+
+    return ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
