@@ -26,6 +26,8 @@ from agogic.threads import one_blas_thread
 
 __all__ = ["RATE_HZ", "align", "align_performance", "follow"]
 
+TRIMMINGS = 2  # Notes that were not played can lend support to their neighbours, which shows once they are dropped.
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -69,10 +71,13 @@ def follow(score: Score, evidence: Evidence, request: Request) -> Followed:
     request.progress("timing the notes", 0.65)
     onsets = time_onsets(played, evidence)
     findings = check(played, onsets, evidence)
-    if findings.credible_spans and findings.is_this_piece:
+    for _ in range(TRIMMINGS):
+        if not (findings.credible_spans and findings.is_this_piece):
+            break
         credible = played.within(findings.credible_spans, played.timeline.score)
-        if not unmet_anchor(credible, request.anchors):  # What the user marked as played stays, however faint.
-            played = replace(credible, pins=pins_on(credible, request.anchors))
-            onsets = time_onsets(played, evidence, onsets)
-            findings = check(played, onsets, evidence)._replace(is_this_piece=True)
+        if unmet_anchor(credible, request.anchors):  # What the user marked as played stays, however faint.
+            break
+        played = replace(credible, pins=pins_on(credible, request.anchors))
+        onsets = time_onsets(played, evidence, onsets)
+        findings = check(played, onsets, evidence)._replace(is_this_piece=True)
     return Followed(played, onsets, findings)

@@ -61,7 +61,7 @@ class Network:
         plan, weights = [], []
         for matrix, dilation, (unit_in, unit_out) in zip(matrices, [0, *self.dilations, 0], units, strict=True):
             factors = matrix[:, :-1] * (unit_out / unit_in)
-            bits = min(int(np.log2(LARGEST / np.abs(factors).max())), MOST_WEIGHT_BITS)
+            bits = min(int(np.log2(LARGEST / np.abs(factors).max(initial=1))), MOST_WEIGHT_BITS)
             pairs = np.rint(factors * 2**bits).astype(np.int16, order="C").view(np.int32)
             biases = np.rint((matrix[:, -1:] * unit_out + 0.5) * 2**bits).astype(np.int32)
             tiles = np.hstack([biases, pairs]).reshape(len(matrix) // TILE_CHANNELS, TILE_CHANNELS, -1)

@@ -10,6 +10,7 @@ from agogic.search.means import running_mean
 
 STEADY_SECONDS = 10.0  # A tempo is measured over this long.
 TEMPO_CHANGE = 0.15  # A smaller difference from the usual tempo is more likely the route's own error.
+LARGEST_CHANGE = 3.0
 OPENING_SLOWDOWNS = 1.6, 10.0  # The route copes with less by itself, and more is no introduction.
 
 
@@ -21,7 +22,9 @@ def paced_by(fit: RouteFit) -> ScoreFrames:
     measures, count = score.grid.measures_of(fit.route.positions[frames]), len(score.score.measures)
     visits = np.bincount(measures, minlength=count)
     heard = np.flatnonzero(visits)
-    paces = np.clip(np.bincount(measures, _paces(fit)[frames], count) / visits.clip(1), 0.5, 2)
+    paces = np.clip(
+        np.bincount(measures, _paces(fit)[frames], count) / visits.clip(1), 1 / LARGEST_CHANGE, LARGEST_CHANGE
+    )
     stretches = np.log(score.stretch / paces)[heard]
     usual = np.median(np.repeat(stretches, visits[heard]))
     changed = np.abs(stretches - usual) > TEMPO_CHANGE
