@@ -1,4 +1,4 @@
-"""One piano recording of 4 to 5 minutes through each aligner: the whole process, with compiled code cached."""
+"""Piano recordings of 4 to 5 minutes through each aligner: the whole process, with compiled code cached."""
 
 import argparse
 
@@ -7,6 +7,7 @@ from report import at_least, at_most, print_table, print_targets
 from timed import AGOGIC, median_run, succeeded, timed
 
 from agogic.corpus.manifest import Case
+from agogic.score.read import read_score
 
 MINUTES = 4.5
 TIMES_AS_FAST = {"synctoolbox": 20, "librosa": 3}
@@ -20,9 +21,15 @@ def add_arguments(group: argparse._ArgumentGroup) -> None:
 
 def run(bench: Bench) -> None:
     cases = bench.cases(bench.set_names(["asap"])[0])
-    case, shortest = nearest_in_length(cases, MINUTES), nearest_in_length(cases, 0)
+    usual = nearest_in_length(cases, MINUTES)
+    alike = [case for case in cases if abs(minutes_of(case) - minutes_of(usual)) < 0.5]
+    densest = max(alike, key=lambda case: len(read_score(case.score).notes))
     bench.work.mkdir(parents=True, exist_ok=True)
+    for case in dict.fromkeys([usual, densest]):
+        _compare(bench, case, nearest_in_length(cases, 0))
 
+
+def _compare(bench: Bench, case: Case, shortest: Case) -> None:
     def command(aligner: str, case: Case) -> list[object]:
         if aligner == "agogic":
             return [*AGOGIC, "align", case.score, case.audio, "-o", bench.work / "speed.csv", *bench.method]
@@ -35,7 +42,7 @@ def run(bench: Bench) -> None:
         costs[aligner] = median_run([timed(*command(aligner, case)) for _ in range(runs)])
     ratios = {aligner: cost.wall_seconds / costs["agogic"].wall_seconds for aligner, cost in costs.items()}
     print_table(
-        f"Whole process on {case.name}, {minutes_of(case):.1f} minutes",
+        f"Whole process on {case.name}, {minutes_of(case):.1f} minutes and {len(read_score(case.score).notes):,} notes",
         ["aligner", "wall s", "CPU s", "peak MiB", "times agogic's wall"],
         ([name, cost.wall_seconds, cost.cpu_seconds, cost.peak_mib, ratios[name]] for name, cost in costs.items()),
     )

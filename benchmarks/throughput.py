@@ -1,8 +1,14 @@
-"""What a second worker adds to a batch."""
+"""What a second worker adds to a batch, and a batch's CPU time beside synctoolbox's."""
 
-from bench import Bench, NotRunError, minutes_of
+import shutil
+
+from bench import Bench, NotRunError, manifest_text, minutes_of
 from report import at_least, print_table, print_targets
 from timed import AGOGIC, succeeded, timed
+
+from agogic.files.writing import write_text
+
+PEER = "synctoolbox"
 
 
 def run(bench: Bench) -> None:
@@ -20,4 +26,12 @@ def run(bench: Bench) -> None:
         ([jobs, *aligned.cost[:3]] for jobs, aligned in runs.items()),
     )
     gain = runs[1].cost.wall_seconds / runs[2].cost.wall_seconds
-    print_targets("Throughput", [["two workers over one", *at_least(gain, 1.7)]])
+    rows = [["two workers over one", *at_least(gain, 1.7)]]
+    if PEER in bench.options.peers:
+        manifest, folder = bench.work / "throughput.csv", bench.work / "throughput"
+        write_text(manifest, manifest_text(cases))
+        shutil.rmtree(folder, ignore_errors=True)
+        peer_seconds = succeeded(timed(*bench.peer_command(PEER), manifest, folder)).cpu_seconds
+        ratio = peer_seconds / runs[1].cost.cpu_seconds
+        rows.append([f"{PEER}'s CPU time ({peer_seconds:.0f} s) over one worker's", *at_least(ratio, 20)])
+    print_targets("Throughput", rows)

@@ -6,7 +6,7 @@ import numpy  # noqa: F401 - loads the library that is limited.
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from agogic.threads import in_parallel, one_blas_thread
+from agogic.threads import in_parallel, one_blas_thread, read_ahead
 
 
 def blas_threads():
@@ -37,3 +37,17 @@ def test_threads_keep_to_the_cores_that_the_process_may_use(monkeypatch, cores, 
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(cores)), raising=False)
     monkeypatch.setenv("OMP_NUM_THREADS", asked)
     assert len(set(in_parallel(work, range(6)))) == used
+
+
+@pytest.mark.parametrize("threads", ["1", "2"])
+def test_reading_ahead_keeps_the_order_and_the_place_of_an_error(monkeypatch, threads):
+    def items():
+        yield from range(9)
+        raise KeyError
+
+    monkeypatch.setenv("OMP_NUM_THREADS", threads)
+    ahead = read_ahead(items())
+    assert [next(ahead) for _ in range(9)] == list(range(9))
+    with pytest.raises(KeyError):
+        next(ahead)
+    assert list(read_ahead(iter("abc"))) == list("abc")

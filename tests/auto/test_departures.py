@@ -2,8 +2,13 @@
 
 import numpy as np
 import pytest
+from instruments import blown, struck
 from performing import RATE_HZ, Take, errors_seconds, joined, measures, noise, other, piece, play, resounded, tune_of
 
+import agogic
+from agogic.aligner.calibration import shipped_calibration
+from agogic.aligner.evidence import evidence_for
+from agogic.aligner.route.frames import AudioFrames
 from agogic.audio.synthesizer import gain
 from agogic.audio.wav import wav_bytes
 from agogic.cli import main
@@ -221,3 +226,30 @@ def test_notes_that_are_skipped_in_a_pause_as_long_as_they_are_get_no_rows(prepa
     alignment = align(left._replace(samples=samples + noise(len(samples) / RATE_HZ + 1).samples[: len(samples)]))
     assert [span.bars for span in alignment.unplayed] == ["16"]
     assert errors_seconds(alignment, left).max() < 0.03
+
+
+def test_faint_notes_under_a_held_chord_are_no_cut(prepared):
+    figure = "E4*1 G3*1 E4*1 C5*1"
+    score, align = prepared(
+        [*measures(12, seed=0), "C3*1 +G3*1 +E4*1 +C5*1 G3*1 E4*1 C5*1", figure, figure, *measures(4, seed=5)]
+    )
+    take = play(score, range(19), quarter_seconds=0.3)
+    held, faint = take.quarters == 48, (take.quarters > 48) & (take.quarters < 60)
+    layers = (~held & ~faint, 1, 0.35, struck), (held, 1, 3.6, blown), (faint, 0.3, 0.3, struck)
+    samples = sum(
+        level * resounded(take, take.seconds[notes], take.pitches[notes], length, instrument).samples
+        for notes, level, length, instrument in layers
+    )
+    assert errors_seconds(align(take._replace(samples=samples)), take).max() < 0.03
+
+
+def test_a_rooms_rumble_counts_as_a_pause_and_soft_playing_does_not(prepared):
+    score, _ = prepared()
+    loud, soft = play(score, range(12)).samples, 0.05 * play(score, range(12, 16)).samples
+    samples = np.r_[loud, np.zeros(6 * RATE_HZ), soft, loud]
+    samples += np.convolve(noise(len(samples) / RATE_HZ + 1, 0.0001).samples, np.hanning(24))[: len(samples)]
+    performance = agogic.listen(samples, sample_rate=RATE_HZ).performance
+    audio = AudioFrames(evidence_for(score, performance, shipped_calibration()), 2)
+    seconds = np.arange(audio.count) * audio.frame_seconds - len(loud) / RATE_HZ
+    assert audio.hush[(seconds > 1) & (seconds < 6)].mean() > 0.6
+    assert audio.hush[(seconds > 7.5) & (seconds < 12)].mean() < 0.1

@@ -2,12 +2,19 @@
 
 import numpy as np
 import pytest
-from performing import errors_seconds, measures, play
+from performing import RATE_HZ, errors_seconds, joined, measures, noise, play
 
+import agogic
+from agogic.aligner.calibration import shipped_calibration
+from agogic.aligner.evidence import evidence_for
+from agogic.aligner.onsets import time_onsets
 from agogic.aligner.onsets.sections import sections_of
+from agogic.aligner.route import find_passages
 from agogic.aligner.route.corridors import around_guide, around_leaders
 from agogic.aligner.route.frames import ScoreFrames
+from agogic.aligner.route.gains import chance_of
 from agogic.aligner.route.search import RouteSearch
+from agogic.aligner.route.windows import Windows
 
 
 def test_sections_and_a_beam_give_what_the_whole_does(prepared, monkeypatch):
@@ -68,3 +75,45 @@ def test_templates_are_the_same_when_made_in_runs(prepared, monkeypatch):
     whole = ScoreFrames(score, 2, 1.3).templates
     monkeypatch.setattr("agogic.aligner.route.frames.RUN_SLOTS", 97)
     assert np.abs(ScoreFrames(score, 2, 1.3).templates - whole).max() < 1e-4
+
+
+def test_very_long_frames_are_followed_by_middling_ones_judged_against_the_slots_nearby(prepared, monkeypatch):
+    score, align = prepared(measures(120, seed=4))
+    take = joined(play(score, range(60)), noise(6), play(score, range(60, 120), quarter_seconds=0.6))
+    monkeypatch.setattr("agogic.aligner.route.fitting.MOST_STATES", 100_000)
+    monkeypatch.setattr("agogic.aligner.route.gains.PIECE_SECONDS", 60)
+    searches, shares, run = [], {}, RouteSearch.run
+
+    def measured_chance(cues, frames, transposition, slots):
+        shares[frames.pooling] = len(slots) / frames.grid.size
+        return chance_of(cues, frames, transposition, slots)
+
+    monkeypatch.setattr(RouteSearch, "run", lambda search: searches.append(search) or run(search))
+    monkeypatch.setattr("agogic.aligner.route.gains.chance_of", measured_chance)
+    assert errors_seconds(align(take), take).max() < 0.03
+    coarsest, *guided = dict.fromkeys(search.gains.audio.pooling for search in searches)
+    assert (guided, shares[coarsest]) == ([8, 2], 1)
+    assert shares[2] < 0.3
+
+
+def test_only_the_sections_that_lose_notes_are_timed_again(prepared, monkeypatch):
+    score, _ = prepared(measures(90, seed=4))
+    performance = agogic.listen(play(score, range(90)).samples, sample_rate=RATE_HZ).performance
+    evidence = evidence_for(score, performance, shipped_calibration())
+    played = find_passages(score, evidence, ())
+    monkeypatch.setattr("agogic.aligner.onsets.sections.SECTION_SECONDS", 40)
+    monkeypatch.setattr("agogic.aligner.onsets.sections.OVERLAP_EVENTS", 30)
+    earlier, trimmed = time_onsets(played, evidence), played.within([(8, 360)], score)
+    again, anew = time_onsets(trimmed, evidence, earlier), time_onsets(trimmed, evidence)
+    assert [found is earlier.sections.get(key) for key, found in again.sections.items()] == [False, True, True, True]
+    assert again.attacks.seconds == pytest.approx(anew.attacks.seconds, abs=1e-4)
+
+
+def test_a_first_tempo_that_is_wrong_does_not_cost_a_search_of_every_key(prepared, monkeypatch):
+    score, align = prepared(measures(60, seed=4))
+    take, keys, fits = play(score, range(60)), set(), Windows.fits
+    monkeypatch.setattr("agogic.aligner.route.key_and_tempo._likely_stretches", lambda *_: [2.5, 0.8])
+    monkeypatch.setattr("agogic.aligner.route.with_other_keys", lambda search, _: search)
+    monkeypatch.setattr(Windows, "fits", lambda *arguments: keys.add(arguments[2]) or fits(*arguments))
+    assert errors_seconds(align(take), take).max() < 0.03
+    assert keys == {0}
