@@ -47,10 +47,10 @@ def test_floats():
 def test_integers_with_each_set_of_instructions(lacking, monkeypatch, tmp_path):
     from agogic.kernels.compiler import _jitted
 
-    triple, name, features = machine.processor()
+    triple, name, features = machine.PROCESSOR
     for feature in lacking:
         features = features.replace(f"+{feature}", f"-{feature}")
-    monkeypatch.setattr(machine, "processor", lambda: (triple, name, features))
+    monkeypatch.setattr(machine, "PROCESSOR", (triple, name, features))
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
     _jitted.cache_clear()
     plain, compiled = both(of_integers, np.random.default_rng(0).integers(-(2**31), 2**31, (2, 2 * LANES), np.int32))

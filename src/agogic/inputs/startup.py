@@ -28,12 +28,10 @@ def return_freed_memory() -> None:
 
 def load_libraries() -> None:
     """Those that every method comes to need. While the decoder is being waited for, this costs nothing."""
-    from agogic.kernels.machine import engine
     from agogic.threads import one_blas_thread
 
-    engine()
-    with one_blas_thread():
-        for name in "numpy.fft", "numpy.ma", "numpy.random":
+    with one_blas_thread():  # Its first use looks for the library.
+        for name in "agogic.kernels.store", "numpy.fft", "numpy.ma", "numpy.random":
             import_module(name)
 
 

@@ -37,8 +37,8 @@ def compiled(function: Callable[..., Any], kinds: tuple[Kind, ...], symbol: str)
 @cache
 def _jitted(function: Callable[..., Any]) -> Any:
     """With the kernels that it calls in a form that Numba knows."""
-    names = {name: function.__globals__.get(name) for name in function.__code__.co_names}
-    called = {name: _jitted(value.function) for name, value in names.items() if hasattr(value, "function")}  # type: ignore[union-attr]
+    names: dict[str, Any] = {name: function.__globals__.get(name) for name in function.__code__.co_names}
+    called = {name: _jitted(value.function) for name, value in names.items() if hasattr(value, "function")}
     return numba.njit(**OPTIONS)(FunctionType(function.__code__, function.__globals__ | called))
 
 

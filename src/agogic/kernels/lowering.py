@@ -126,7 +126,7 @@ def _where_larger(context: Any, builder: Any, signature: Any, arguments: Any) ->
 
 def _pair_products(builder: Any, left: Any, right: Any) -> Any:
     for feature, width, instruction in PAIR_INSTRUCTIONS:
-        if feature in machine.processor()[2].split(","):
+        if feature in machine.PROCESSOR[2].split(","):
             parts = []
             for first in range(0, LANES, width):
                 halves = (_picked(builder, each, each, range(first, first + width)) for each in (left, right))

@@ -2,7 +2,6 @@
 
 import ctypes
 from collections.abc import Callable
-from functools import cache
 from itertools import chain
 
 from llvmlite import binding as llvm
@@ -12,12 +11,25 @@ _PROTOTYPE = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, 
 _UNREAD = (ctypes.c_void_p * 1)()
 
 
-@cache
-def processor() -> tuple[str, str, str]:
+def _processor() -> tuple[str, str, str]:
     """The platform, the processor's name, and its features."""
-    llvm.initialize_native_target()
-    llvm.initialize_native_asmprinter()
-    return llvm.get_process_triple(), llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
+    try:
+        features = llvm.get_host_cpu_features().flatten()
+    except RuntimeError:  # On some platforms LLVM knows only what the name implies.
+        features = ""
+    return llvm.get_process_triple(), llvm.get_host_cpu_name(), features
+
+
+def _target() -> llvm.TargetMachine:
+    """A new one each time, since the engine takes its own over."""
+    triple, name, features = PROCESSOR
+    return llvm.Target.from_triple(triple).create_target_machine(name, features, opt=3, jit=True)
+
+
+llvm.initialize_native_target()
+llvm.initialize_native_asmprinter()
+PROCESSOR = _processor()
+_engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target())  # It holds all the code that is loaded.
 
 
 def object_code(assembly: str, entry_name: str, symbol: str) -> bytes:
@@ -31,20 +43,7 @@ def object_code(assembly: str, entry_name: str, symbol: str) -> bytes:
 
 
 def loaded(code: bytes, symbol: str) -> Callable[[bytes], int]:
-    engine().add_object_file(llvm.ObjectFileRef.from_data(code))
-    engine().finalize_object()
-    entry = _PROTOTYPE(engine().get_function_address(symbol))
+    _engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+    _engine.finalize_object()
+    entry = _PROTOTYPE(_engine.get_function_address(symbol))
     return lambda arguments: entry(_UNREAD, _UNREAD, arguments)
-
-
-@cache
-def engine() -> llvm.ExecutionEngine:
-    """It holds all the code that has been loaded."""
-    target = _target()
-    return llvm.create_mcjit_compiler(llvm.parse_assembly(""), target)
-
-
-def _target() -> llvm.TargetMachine:
-    """A new one each time, since the engine takes its own over."""
-    triple, name, features = processor()
-    return llvm.Target.from_triple(triple).create_target_machine(name, features, opt=3, jit=True)

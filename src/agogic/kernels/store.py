@@ -20,7 +20,7 @@ def entry_of(
     function: Callable[..., Any], kinds: tuple[Kind, ...], on_compiling: list[Callable[[], None]]
 ) -> Callable[[bytes], int]:
     """A file that is stale, damaged or out of reach only costs a compilation."""
-    variant = repr((kinds, machine.processor()))
+    variant = repr((kinds, machine.PROCESSOR))
     name = f"{function.__module__}.{function.__name__}.{zlib.crc32(variant.encode()):08x}.kernel"
     recipe = zlib.crc32(repr((variant, _compiler_stamp(), *_recipe(function))).encode())
     symbol = f"{function.__name__}_{recipe:08x}"

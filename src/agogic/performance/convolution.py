@@ -42,11 +42,11 @@ class Network:
 
     def outputs(self, inputs: np.ndarray) -> np.ndarray:
         """From int16 shaped (inputs, points), for all the points but the context at either end."""
-        pair_count = max(len(self.entry), len(inputs) + 1) // 2
-        # An odd count of lanes, or else all the rows would share a few places in the cache.
-        room = aligned_zeros((2, pair_count, RUN_POINTS + 5 * LANES + self.dilations.max() // LANES * 32), np.int32)
+        plan, weights = self._fixed
+        # With room for the last tile to run over. An odd count of lanes spreads the rows over the cache.
+        room = aligned_zeros((2, int(plan[:, :2].max()), RUN_POINTS + TILE_POINTS + LANES), np.int32)
         outputs = np.empty((len(self.readout), inputs.shape[1] - 2 * self.context_frames), np.float32)
-        _run(inputs, *self._fixed, room, outputs)
+        _run(inputs, plan, weights, room, outputs)
         return outputs
 
     @cached_property
