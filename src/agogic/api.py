@@ -15,7 +15,6 @@ from agogic.audio.recording import Envelope, Recording
 from agogic.errors import InputError, MismatchError
 from agogic.files.checksums import describe_files, is_path
 from agogic.files.reading import FilePath
-from agogic.inputs.background import in_background
 from agogic.inputs.options import AlignOptions, check_tempo, checked_options
 from agogic.inputs.prepared import PreparedAudio, PreparedScore, inputs_for
 from agogic.inputs.roles import midi_remarks, naming_roles
@@ -30,6 +29,7 @@ from agogic.result.summary import summary
 from agogic.result.written import is_score_of
 from agogic.score.model import Score
 from agogic.score.readers.midi_take import MidiTake, is_midi
+from agogic.threads import in_background
 
 LONG_SECONDS = 3600
 

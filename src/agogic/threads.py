@@ -1,13 +1,13 @@
-"""Blocks of one recording on several cores. NumPy and the kernels release the interpreter while they work."""
+"""Work on several cores. NumPy and the kernels release the interpreter while they work."""
 
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack
 from functools import cache
-from threading import Lock
-from typing import TypeVar
+from threading import Lock, Thread
+from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
@@ -83,3 +83,17 @@ def in_parallel(function: Callable[[Item], Value], items: Iterable[Item]) -> lis
         return list(pool.map(function, items))
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def in_background(function: Callable[..., Value], *arguments: Any) -> Future[Value]:
+    """Unlike an executor's thread, this one does not keep an error or Ctrl-C waiting for hours of audio to decode."""
+    future: Future[Value] = Future()
+
+    def work() -> None:
+        try:
+            future.set_result(function(*arguments))
+        except BaseException as error:
+            future.set_exception(error)
+
+    Thread(target=work, daemon=True).start()
+    return future

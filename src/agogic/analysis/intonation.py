@@ -5,8 +5,9 @@ import numpy as np
 from agogic.analysis.timbre import MAGNITUDES
 from agogic.audio import pitchgram
 from agogic.audio.pitchgram import BIN_COUNT, BINS_A_SEMITONE, LONG_ROW, Pitchgram
-from agogic.audio.spectra import blocks, pitch_to_hz
+from agogic.audio.spectra import pitch_to_hz
 from agogic.kernels import kernel
+from agogic.search.ranges import blocks
 
 PARTIAL_SEMITONES = 12 * np.log2(np.arange(1, 9))
 MOMENTS = np.linspace(0, 1, 7)  # Through the steady part of a note.

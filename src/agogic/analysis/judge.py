@@ -9,7 +9,7 @@ import numpy as np
 from agogic.analysis.signs import Signs
 from agogic.analysis.strokes import is_written
 from agogic.audio.pitchgram import Pitchgram
-from agogic.audio.spectra import blocks
+from agogic.search.ranges import blocks
 from agogic.threads import in_parallel
 
 WEIGHTS = Path(__file__).with_name("weights.npz")

@@ -12,12 +12,11 @@ from agogic.analysis.judge import shipped_weights
 from agogic.analysis.strokes import ByPitch, coarse_frames
 from agogic.audio import pitchgram
 from agogic.audio.pitchgram import Pitchgram
-from agogic.audio.spectra import blocks
 from agogic.performance import posteriorgram as grams
 from agogic.performance.convolution import UNIT, Network, fixed_point
 from agogic.performance.network import COARSE_POOLING, INPUT_STEPS, LONG_OFFSETS, StripReader, Strips
 from agogic.search.means import running_mean
-from agogic.search.ranges import expand_ranges
+from agogic.search.ranges import blocks, expand_ranges
 from agogic.threads import in_parallel
 
 PEDAL_SECONDS = 4.0  # The longest that a sound is followed past its written end.

@@ -12,10 +12,10 @@ import numpy as np
 from agogic.analysis.strokes import coarse_frames, is_written
 from agogic.audio import pitchgram
 from agogic.audio.pitchgram import BIN_COUNT, BINS_A_SEMITONE, LONG_ROW
-from agogic.audio.spectra import blocks, pitch_to_hz
+from agogic.audio.spectra import pitch_to_hz
 from agogic.kernels import kernel
 from agogic.performance import posteriorgram as grams
-from agogic.search.ranges import expand_ranges
+from agogic.search.ranges import blocks, expand_ranges
 from agogic.threads import in_parallel
 
 PITCHES = np.arange(grams.LOWEST_PITCH, grams.HIGHEST_PITCH + 1)

@@ -30,11 +30,11 @@ from agogic.app.pieces import (
 )
 from agogic.errors import AgogicError, InputError, MismatchError
 from agogic.export.document import json_text
-from agogic.inputs.background import in_background
 from agogic.inputs.roles import naming_roles
 from agogic.methods.base import Progress, no_progress
 from agogic.score.model import Score
 from agogic.score.select import select
+from agogic.threads import in_background
 
 ALIGNING_SHARE = 0.6  # Of a new take's time. The rest goes to its sound and to the drawing of the score.
 QUIET_SECONDS = 3.0  # With no further correction for this long, what was left for later is done.

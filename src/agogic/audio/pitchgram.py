@@ -9,9 +9,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from agogic.audio.fourier import FilterBank
 from agogic.audio.onsets import spectral_flux
-from agogic.audio.spectra import blocks, frame_count, hann, pitch_bank
+from agogic.audio.spectra import frame_count, hann, pitch_bank
 from agogic.audio.tuning import tuning_curve_cents
 from agogic.kernels import kernel
+from agogic.search.ranges import blocks
 from agogic.threads import in_parallel
 
 RATE_HZ = 16_000

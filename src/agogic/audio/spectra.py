@@ -1,10 +1,9 @@
 """Short-time spectra, made in blocks so that only their folded form is ever held whole."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from agogic.audio.fourier import FilterBank
+from agogic.search.ranges import blocks
 
 BLOCK_FRAMES = 256
 
@@ -20,17 +19,13 @@ def hann(window_samples: int) -> np.ndarray:
     return (window * (2 / window.sum())).astype(np.float32)
 
 
-def blocks(frame_total: int, block_frames: int = BLOCK_FRAMES) -> Iterator[range]:
-    return (range(start, min(start + block_frames, frame_total)) for start in range(0, frame_total, block_frames))
-
-
 def folded_spectra(
     samples: np.ndarray, bank: np.ndarray, *, window_samples: int, hop_samples: int, squared: bool = False
 ) -> np.ndarray:
     """Magnitudes or their squares, through a filter bank shaped (bands, bins). The result is (frames, bands)."""
     window, filters = hann(window_samples), FilterBank(bank)
     folded = np.empty((frame_count(len(samples), hop_samples), len(bank)), np.float32)
-    for frames in blocks(len(folded)):
+    for frames in blocks(len(folded), BLOCK_FRAMES):
         bands = filters.bands(samples, frames, window=window, hop_samples=hop_samples, squared=squared)
         folded[frames.start : frames.stop] = bands.T
     return folded

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from agogic.audio.spectra import blocks, hann, hz_to_pitch
+from agogic.audio.spectra import BLOCK_FRAMES, hann, hz_to_pitch
+from agogic.search.ranges import blocks
 
 WINDOW_SECONDS = 0.128
 LOWEST_HZ, HIGHEST_HZ = 150, 2500  # Lower peaks are too coarse to place, and higher partials too inharmonic.
@@ -38,7 +39,7 @@ def _votes(samples: np.ndarray, rate_hz: int, step_samples: int) -> np.ndarray:
         return np.zeros(step_count, complex)
     starts = np.minimum(np.arange(step_count * probes) * step_samples // probes, len(samples) - len(window))
     votes = np.zeros(step_count, complex)
-    for block in blocks(len(starts)):
+    for block in blocks(len(starts), BLOCK_FRAMES):
         frames = np.lib.stride_tricks.sliding_window_view(samples, len(window))[starts[block]] * window
         frame, points = _peaks(frames, bin_hz=rate_hz / len(window))
         np.add.at(votes, (block.start + frame) // probes, points)

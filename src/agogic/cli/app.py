@@ -21,7 +21,7 @@ def run(arguments: argparse.Namespace) -> int:
     import webbrowser
 
     from agogic.app.server import opened
-    from agogic.inputs.background import in_background
+    from agogic.threads import in_background
 
     folder = arguments.folder or Path.home() / FOLDER
     with opened(folder, arguments.port) as server:

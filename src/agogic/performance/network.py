@@ -14,10 +14,9 @@ import numpy as np
 
 from agogic.audio import pitchgram
 from agogic.audio.pitchgram import BIN_COUNT, LEVEL_ROW, ROW_COUNT
-from agogic.audio.spectra import blocks
 from agogic.kernels import kernel
 from agogic.performance.convolution import UNIT, Network, fixed_point
-from agogic.search.ranges import expand_ranges
+from agogic.search.ranges import blocks, expand_ranges
 from agogic.threads import in_parallel
 
 # Quarter tones above the pitch. Those below it, and 14, show whether its partials belong to another note.

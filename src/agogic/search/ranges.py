@@ -1,6 +1,13 @@
 """Ranges of integers, laid end to end."""
 
+from collections.abc import Iterator
+
 import numpy as np
+
+
+def blocks(count: int, size: int) -> Iterator[range]:
+    """`range(count)` in pieces of this size, and a last one that may be shorter."""
+    return (range(start, min(start + size, count)) for start in range(0, count, size))
 
 
 def expand_ranges(firsts: np.ndarray, counts: np.ndarray) -> np.ndarray:

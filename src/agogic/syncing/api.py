@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike
 from agogic.errors import InputError
 from agogic.files.checksums import is_path
 from agogic.files.reading import FilePath
-from agogic.inputs.background import in_background
 from agogic.inputs.prepared import PreparedAudio, listen
 from agogic.inputs.roles import kind_of
 from agogic.methods import rate_hz
@@ -19,6 +18,7 @@ from agogic.syncing import outputs, places
 from agogic.syncing.marks import read_marks
 from agogic.syncing.model import Pair, Pairs, Source, pair_of
 from agogic.syncing.summary import summary
+from agogic.threads import in_background
 from agogic.view.performances import file_names
 
 Given = FilePath | PreparedAudio

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple, TypedDict
 
-from agogic.inputs.background import in_background
 from agogic.inputs.sources import SourcedResult
 from agogic.result.written import measure_numbers
 from agogic.score.model import Score
+from agogic.threads import in_background
 from agogic.view import performances, sound
 from agogic.view.bundle import asset, document, embedded_sounds, filled, packed_data, player_markup
 from agogic.view.drawing import noteheads_of, scores_of, sheet_of, shown_measures

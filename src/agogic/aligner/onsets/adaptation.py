@@ -6,13 +6,13 @@ import numpy as np
 
 from agogic.aligner.evidence import Evidence
 from agogic.aligner.onsets.events import ScoreEvents
-from agogic.audio.spectra import blocks
 from agogic.methods import ridge
 from agogic.methods.base import Request
 from agogic.methods.model import model_for
 from agogic.performance import posteriorgram as grams
 from agogic.performance.model import LEVEL_COUNT
 from agogic.performance.network import COARSE_POOLING
+from agogic.search.ranges import blocks
 
 CLASS_COUNT = 2 * grams.COLUMN_COUNT
 FEATURE_COUNT = CLASS_COUNT + 2 * LEVEL_COUNT

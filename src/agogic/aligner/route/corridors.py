@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from agogic.audio.spectra import blocks
+from agogic.search.ranges import blocks
 
 BLOCK_FRAMES = 128
 MOST_STATES = 32_000_000  # Frames times slots, up to which the whole score is searched.

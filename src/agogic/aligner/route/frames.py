@@ -7,13 +7,12 @@ from functools import cache, cached_property, reduce
 import numpy as np
 
 from agogic.aligner.evidence import Evidence
-from agogic.audio.spectra import blocks
 from agogic.performance import posteriorgram as grams
 from agogic.performance.network import ONSET, SUSTAIN
 from agogic.score.grid import Grid, grid_of
 from agogic.score.model import UNPITCHED, Score
 from agogic.search.means import running_mean
-from agogic.search.ranges import true_runs
+from agogic.search.ranges import blocks, true_runs
 
 LONGEST_STEP = 4  # Slots in one frame.
 ONSET_FADE_FRAMES = 4.0  # Of the posteriorgram.

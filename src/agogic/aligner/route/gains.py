@@ -8,8 +8,8 @@ import numpy as np
 
 from agogic.aligner.route.cues import at_pitches, weighted_cues
 from agogic.aligner.route.frames import AudioFrames, ScoreFrames
-from agogic.audio.spectra import blocks
 from agogic.kernels import kernel
+from agogic.search.ranges import blocks
 from agogic.threads import in_parallel
 
 # "Anything else" is a slot taken at random: in the key or, if that suits the frame better, moved by one of these.

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from agogic.audio.spectra import blocks
 from agogic.papers.joder.coarse import averaged, pooled
 from agogic.papers.joder.mapping import divergences, own_terms, pitch_vectors
 from agogic.papers.joder.problem import Observations
@@ -11,9 +10,11 @@ from agogic.papers.joder.settings import Settings
 from agogic.score.grid import Grid, grid_of
 from agogic.score.model import Score
 from agogic.score.timeline import Passage, Timeline, passages_of, unfold
+from agogic.search.ranges import blocks
 from agogic.search.route import Block, Moves, best_route
 
 POOL_FRAMES = 8
+BLOCK_FRAMES = 256
 MOST_POOLED_FRAMES = 8000
 STEP_COSTS = np.array([0.5, 0.0, 0.5, 1.5])  # For 0, 1, 2 or 3 slots in a pooled frame.
 SHORTEST_REPEAT_MEASURES = 3  # Of those not written: a shorter one would pass for a long fermata.
@@ -35,7 +36,7 @@ def played_timeline(score: Score, observations: Observations, mapping: np.ndarra
         gains = np.where(dead, -np.inf, pool * (costs[-1] - costs[:-1]).T)  # Waiting is a rest.
         return Block(0, gains[:, None], np.full(len(own), np.inf), np.ones(len(own)))
 
-    route = best_route(map(block, blocks(len(frames))), _moves(grid, settings.jump_cost))
+    route = best_route(map(block, blocks(len(frames), BLOCK_FRAMES)), _moves(grid, settings.jump_cost))
     if not np.isfinite(route.gain) or not route.playing.any():
         return full
     measures = grid.measures_of(route.positions[route.playing])
