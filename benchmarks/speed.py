@@ -16,7 +16,7 @@ MOST_MIB = 350
 
 def add_arguments(group: argparse._ArgumentGroup) -> None:
     group.add_argument("--runs", type=int, default=5, metavar="N", help="agogic's, of which the median counts")
-    group.add_argument("--peer-runs", type=int, default=1, metavar="N", help="each peer's")
+    group.add_argument("--peer-runs", type=int, default=3, metavar="N", help="each peer's")
 
 
 def run(bench: Bench) -> None:
@@ -35,11 +35,13 @@ def _compare(bench: Bench, case: Case, shortest: Case) -> None:
             return [*AGOGIC, "align", case.score, case.audio, "-o", bench.work / "speed.csv", *bench.method]
         return [*bench.peer_command(aligner), "--one", case.score, case.audio, bench.work / "speed.csv"]
 
-    costs = {}
-    for aligner in ("agogic", *bench.options.peers):
+    runs = {aligner: [] for aligner in ("agogic", *bench.options.peers)}
+    for aligner in runs:
         succeeded(timed(*command(aligner, shortest)))  # Fills its caches.
-        runs = bench.options.runs if aligner == "agogic" else bench.options.peer_runs
-        costs[aligner] = median_run([timed(*command(aligner, case)) for _ in range(runs)])
+    for _ in range(bench.options.peer_runs):  # In turns, since a shared machine's speed drifts.
+        for aligner, costs in runs.items():
+            costs += [timed(*command(aligner, case)) for _ in range(bench.options.runs if aligner == "agogic" else 1)]
+    costs = {aligner: median_run(costs) for aligner, costs in runs.items()}
     ratios = {aligner: cost.wall_seconds / costs["agogic"].wall_seconds for aligner, cost in costs.items()}
     print_table(
         f"Whole process on {case.name}, {minutes_of(case):.1f} minutes and {len(read_score(case.score).notes):,} notes",
