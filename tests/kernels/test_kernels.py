@@ -75,6 +75,18 @@ def test_a_cache_that_cannot_be_written_costs_only_time(compiles, tmp_path):
     assert compiles()
 
 
+def test_a_user_with_no_home_can_compile(monkeypatch, tmp_path):
+    def homeless(*_, **__):
+        raise RuntimeError("could not determine the home directory")
+
+    monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
+    monkeypatch.setattr("agogic.kernels.store.__file__", str(tmp_path / "store.py"))
+    monkeypatch.setattr("platformdirs.user_cache_path", homeless)
+    kernel(fill)(numbers := np.ones(1), 0)
+    assert numbers.tolist() == [FACTOR]
+    assert list(tmp_path.rglob("*.kernel"))
+
+
 def test_arrays_of_any_layout_and_numbers_arrive_whole():
     @kernel
     def add(source, whole, fraction, flag, target):

@@ -1,6 +1,6 @@
 """LANES numbers that a kernel works on at once, for loops that the compiler would not vectorise well by itself.
 
-They are floats or int32, and take the operators `+ - * /` or `+ >> << |`, with each other or with a number. The
+They are floats or int32, and take the operators `+ - * /` or `+ >> << | &`, with each other or with a number. The
 functions here say in NumPy what each step means. In a kernel they become vector instructions (`lowering.py`).
 """
 

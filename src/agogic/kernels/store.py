@@ -52,7 +52,8 @@ def _folders() -> Iterator[Path]:
     yield Path(__file__).with_name("__pycache__")
     from platformdirs import user_cache_path
 
-    yield user_cache_path("agogic", appauthor=False)
+    with suppress(RuntimeError):  # A container's user may have no home.
+        yield user_cache_path("agogic", appauthor=False)
 
 
 def _recipe(function: Callable[..., Any]) -> Iterator[object]:
