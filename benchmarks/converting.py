@@ -11,9 +11,9 @@ import verovio
 
 from agogic import Alignment
 from agogic.audio.decode import read_audio
-from agogic.audio.spool import block_spans
 from agogic.score.engraving import engraving_source
 from agogic.score.model import UNPITCHED, Score
+from agogic.search.ranges import blocks
 
 RATE_HZ = 48_000
 CODECS = {".wav": "pcm_s16le", ".flac": "flac", ".mp3": "libmp3lame", ".m4a": "aac", ".opus": "libopus", ".mp4": "aac"}
@@ -80,10 +80,10 @@ def _encode(samples: np.ndarray, path: Path, codec: str) -> None:
     with av.open(str(path), "w") as container:
         sound = container.add_stream(codec, RATE_HZ, {"aac_coder": "fast"} if codec == "aac" else {}, layout=layout)
         picture = container.add_stream("mpeg4", 1, width=64, height=64) if path.suffix == ".mp4" else None
-        for first, count in block_spans(len(samples), RATE_HZ):
-            channels = np.float32([[0.9], [0.7]][: sound.channels]) * samples[first : first + count]
+        for span in blocks(len(samples), RATE_HZ):
+            channels = np.float32([[0.9], [0.7]][: sound.channels]) * samples[span.start : span.stop]
             frame = av.AudioFrame.from_ndarray(channels, "fltp", layout)
-            frame.rate, frame.pts = RATE_HZ, first
+            frame.rate, frame.pts = RATE_HZ, span.start
             container.mux(sound.encode(frame))
             if picture:
                 container.mux(picture.encode(av.VideoFrame.from_ndarray(np.zeros((64, 64), np.uint8), "gray")))

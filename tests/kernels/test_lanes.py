@@ -6,12 +6,12 @@ import pytest
 from agogic.kernels import kernel, machine
 from agogic.kernels.lanes import (
     LANES,
+    broadcast,
     larger,
     load,
     pair_products,
     place_of_largest,
     smaller,
-    spread,
     square_root,
     store,
     total,
@@ -22,12 +22,14 @@ from agogic.kernels.lanes import (
 def of_floats(values, results):
     one, other = load(values, (0, 3)), load(values[1], 0)
     store(results, (0, 0), square_root(larger(one, 0.5)) * 3 - other / smaller(one, other))
-    store(results, (1, 1), where_larger(one, other, spread(total(one + other)), spread(1.0 * place_of_largest(one))))
+    store(
+        results, (1, 1), where_larger(one, other, broadcast(total(one + other)), broadcast(1.0 * place_of_largest(one)))
+    )
 
 
 def of_integers(values, results):
     one, other = load(values, (0, 3)), load(values[1], 0)
-    store(results, (0, 0), pair_products(one, values[1, 0]) + spread(7))
+    store(results, (0, 0), pair_products(one, values[1, 0]) + broadcast(7))
     store(results, (1, 1), smaller(larger(one >> 3, -5), other) << 4 | other & 0xFFFF)
 
 

@@ -27,7 +27,8 @@ def take(folder, measure_count):
 def test_the_size_of_the_blocks_changes_nothing(tmp_path, monkeypatch, kind):
     alignment = take(tmp_path, 1)
     alignment.save(tmp_path / "whole.wav", sound=kind)
-    monkeypatch.setattr(spool.block_spans, "__defaults__", (700,))
+    monkeypatch.setattr(spool, "BLOCK_SAMPLES", 700)
+    monkeypatch.setattr(sound, "BLOCK_SAMPLES", 700)
     monkeypatch.setattr(sound, "SYNTHESIS_SAMPLES", 30_000)
     alignment.save(tmp_path / "cut.wav", sound=kind)
     whole, cut = (soundfile.read(tmp_path / name)[0] for name in ("whole.wav", "cut.wav"))

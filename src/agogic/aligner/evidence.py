@@ -70,7 +70,7 @@ class Evidence:
     @cached_property
     def pauses(self) -> np.ndarray:
         """For each frame, from 0 to 1, how surely it is only noise: very quiet, and with no clear pitch."""
-        decibels = 10 * np.log10(running_mean(self.performance.power, PAUSE_FRAMES) + 1e-20)
+        decibels = self.performance.decibels
         clearest = running_mean(self.performance.posteriorgram[SUSTAIN].max(axis=0), PAUSE_FRAMES)
         quiet = np.interp(np.median(decibels) - decibels, PAUSE_DECIBELS, (0, 1))
         return (quiet * np.interp(clearest, PAUSE_LEVELS, (1, 0))).astype(np.float32)

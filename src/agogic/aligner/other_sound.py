@@ -5,7 +5,6 @@ import numpy as np
 from agogic.performance.model import Performance
 from agogic.performance.network import ONSET, SUSTAIN
 from agogic.performance.posteriorgram import FRAME_SECONDS, PERCUSSION
-from agogic.search.means import running_mean
 
 SILENT_DECIBELS = 25.0  # Below the playing.
 LEAST_SECONDS = 2.0
@@ -17,7 +16,7 @@ def other_sound(
     gaps: list[tuple[float, float]], playing_seconds: np.ndarray, performance: Performance
 ) -> tuple[tuple[float, float], ...]:
     """Each gap from its first other sound to its last, if there is enough of that."""
-    decibels = 10 * np.log10(running_mean(performance.power, STEP_FRAMES // 2) + 1e-20)
+    decibels = performance.decibels
     playing = decibels.take((playing_seconds / FRAME_SECONDS).astype(int), mode="clip")
     audible = decibels > np.median(playing) - SILENT_DECIBELS
     spans = []

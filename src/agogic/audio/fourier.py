@@ -9,7 +9,7 @@ from functools import cache
 import numpy as np
 
 from agogic.kernels import kernel
-from agogic.kernels.lanes import LANES, aligned_zeros, load, spread, square_root, store
+from agogic.kernels.lanes import LANES, aligned_zeros, broadcast, load, square_root, store
 
 
 class FilterBank:
@@ -83,7 +83,7 @@ def _fill_bands(
                 power = (real * real + imaginary * imaginary) * 0.25
                 store(bins, (place, 0), power if squared else square_root(power))
         for band in range(len(bands)):
-            total = spread(0.0)
+            total = broadcast(0.0)
             for place in range(spans[band, 0], spans[band, 1]):
                 total += load(bins, (place, 0)) * weights[band, place]
             store(bands, (band, frame), total)

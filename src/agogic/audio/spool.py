@@ -11,6 +11,7 @@ from agogic.audio.bulk import IrregularError, bulk_blocks
 from agogic.audio.media import Block, SoundTrack
 from agogic.audio.mixdown import Mixdown
 from agogic.audio.packets import PacketReader
+from agogic.search import ranges
 
 BLOCK_SAMPLES = 320 * 1024
 DEEP_CODECS = ("pcm_s24", "pcm_s32", "pcm_f")
@@ -43,13 +44,8 @@ class Spool:
 
     def blocks(self, peak: float) -> Iterator[np.ndarray]:
         """All of it, brought to that peak."""
-        for first, count in block_spans(self.sample_count):
-            yield self.read(first, count) * np.float32(peak / self.peak)
-
-
-def block_spans(sample_count: int, block_samples: int = BLOCK_SAMPLES) -> Iterator[tuple[int, int]]:
-    """Each block's first sample, and its length."""
-    return ((first, min(block_samples, sample_count - first)) for first in range(0, sample_count, block_samples))
+        for span in ranges.blocks(self.sample_count, BLOCK_SAMPLES):
+            yield self.read(span.start, len(span)) * np.float32(peak / self.peak)
 
 
 def spool_channels(track: SoundTrack, start_seconds: float, end_seconds: float) -> Spool:
@@ -87,8 +83,8 @@ def gapless(blocks: Iterable[Block], rate_hz: int, start_seconds: float, end_sec
     for seconds, channels in blocks:
         start = round(seconds * rate_hz)
         start = position if abs(start - position) <= 1 else min(start, stop)  # Within a sample is only rounding.
-        for _, count in block_spans(start - position):
-            yield np.zeros((len(channels), count), np.float32)
+        for span in ranges.blocks(start - position, BLOCK_SAMPLES):
+            yield np.zeros((len(channels), len(span)), np.float32)
         position = max(position, start)
         kept = np.array([channel[position - start : stop - start] for channel in channels])
         yield kept

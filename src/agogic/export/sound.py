@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from agogic.audio.spool import BLOCK_SAMPLES, Spool, block_spans
+from agogic.audio.spool import BLOCK_SAMPLES, Spool
 from agogic.audio.synthesizer import PEAK, RELEASE_SECONDS, RING_SECONDS, synthesize
 from agogic.audio.wav import write_wav
 from agogic.errors import InputError
@@ -17,6 +17,7 @@ from agogic.inputs.sources import SourcedResult
 from agogic.result.model import Result
 from agogic.result.written import PLAIN_VELOCITY
 from agogic.score.model import UNPITCHED, Score
+from agogic.search.ranges import blocks
 
 RATE_HZ = 22_050  # The longest recording, in stereo, still fits a WAV file's 4 GB.
 CLICK_SECONDS = 0.04
@@ -63,10 +64,10 @@ def _clicks(result: Result, by: str | None, sample_count: int) -> Iterator[np.nd
     clicks = np.sin(2 * np.pi * np.outer([CLICK_HZ, DOWNBEAT_HZ], seconds)) * np.exp(-150 * seconds)
     starts = np.round((table["seconds"] - result.start_seconds) * RATE_HZ).clip(0).astype(int)
     downbeats = (table["beat"] == 1).astype(int)
-    for first, count in block_spans(sample_count):
-        mix = np.zeros(length + count + length, np.float32)  # With room for the clicks that cross its edges.
-        near = (starts > first - length) & (starts < first + count)
-        for start, downbeat in zip(starts[near] - first + length, downbeats[near], strict=True):
+    for span in blocks(sample_count, BLOCK_SAMPLES):
+        mix = np.zeros(length + len(span) + length, np.float32)  # With room for the clicks that cross its edges.
+        near = (starts > span.start - length) & (starts < span.stop)
+        for start, downbeat in zip(starts[near] - span.start + length, downbeats[near], strict=True):
             mix[start : start + length] += clicks[downbeat]
         yield mix[None, length:-length]
 
@@ -82,12 +83,12 @@ def _score(result: SourcedResult, sample_count: int) -> Iterator[np.ndarray]:
     times = sounds[:, :2].T - result.start_seconds
     pitches = sounds[:, 2] + result.transposition_semitones + result.tuning_cents / 100
     lead = round((RING_SECONDS + RELEASE_SECONDS) * RATE_HZ)  # Notes that start so long before a block reach into it.
-    for first, count in block_spans(sample_count, SYNTHESIS_SAMPLES):
-        starts, ends = times - (first - lead) / RATE_HZ
-        near = (starts >= 0) & (starts < (lead + count) / RATE_HZ)
+    for span in blocks(sample_count, SYNTHESIS_SAMPLES):
+        starts, ends = times - (span.start - lead) / RATE_HZ
+        near = (starts >= 0) & (starts < (lead + len(span)) / RATE_HZ)
         velocities = np.full(near.sum(), PLAIN_VELOCITY)
         samples = synthesize(
-            starts[near], ends[near], pitches[near], velocities, rate_hz=RATE_HZ, sample_count=lead + count
+            starts[near], ends[near], pitches[near], velocities, rate_hz=RATE_HZ, sample_count=lead + len(span)
         )
         yield samples[lead:]
 

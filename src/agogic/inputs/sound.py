@@ -2,8 +2,9 @@
 
 from agogic.audio.channels import as_floats, by_channel
 from agogic.audio.media import SoundTrack
-from agogic.audio.spool import Spool, block_spans, spool_channels, spool_mono
+from agogic.audio.spool import BLOCK_SAMPLES, Spool, spool_channels, spool_mono
 from agogic.inputs.sources import Inputs
+from agogic.search.ranges import blocks
 
 SYNTHESIS_RATE_HZ = 44_100
 
@@ -22,5 +23,6 @@ def recorded_sound(inputs: Inputs, start_seconds: float, end_seconds: float) -> 
         return spool_channels(SoundTrack(path, inputs.track), start_seconds, end_seconds)
     if inputs.held_samples:
         array, rate_hz = by_channel(inputs.held_samples[0]), round(inputs.held_samples[1])
-        return Spool((as_floats(array[:, first:][:, :count]) for first, count in block_spans(array.shape[1])), rate_hz)
+        spans = blocks(array.shape[1], BLOCK_SAMPLES)
+        return Spool((as_floats(array[:, span.start : span.stop]) for span in spans), rate_hz)
     return mono_sound(inputs, SYNTHESIS_RATE_HZ)

@@ -22,7 +22,7 @@ def store(array: np.ndarray, index: Index, lanes: np.ndarray) -> None:
     _run(array, index)[:] = lanes
 
 
-def spread(number: Any) -> np.ndarray:
+def broadcast(number: Any) -> np.ndarray:
     return np.full(LANES, number, np.float32 if isinstance(number, float | np.floating) else np.int32)
 
 

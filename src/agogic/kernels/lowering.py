@@ -71,7 +71,7 @@ def _lanes_of(array: types.Array) -> Lanes | None:
 
 _typed(lanes.load, lambda array, index: _lanes_of(array))
 _typed(lanes.store, lambda array, index, value: types.none if value == _lanes_of(array) else None)
-_typed(lanes.spread, lambda number: FLOATS if isinstance(number, types.Float) else INTEGERS)
+_typed(lanes.broadcast, lambda number: FLOATS if isinstance(number, types.Float) else INTEGERS)
 _typed(lanes.square_root, lambda value: FLOATS if value == FLOATS else None)
 _typed(lanes.place_of_largest, lambda value: types.intp if value == FLOATS else None)
 _typed(lanes.where_larger, lambda left, right, chosen, otherwise: chosen if left == right == FLOATS else None)
@@ -89,8 +89,8 @@ def _store(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return context.get_dummy_value()
 
 
-@lower_builtin(lanes.spread, types.Number)
-def _spread(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+@lower_builtin(lanes.broadcast, types.Number)
+def _broadcast(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return _as_lanes(context, builder, signature.args[0], arguments[0], signature.return_type)
 
 

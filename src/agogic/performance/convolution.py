@@ -13,7 +13,7 @@ from typing import Self
 import numpy as np
 
 from agogic.kernels import kernel
-from agogic.kernels.lanes import LANES, aligned_zeros, larger, load, pair_products, smaller, spread, store
+from agogic.kernels.lanes import LANES, aligned_zeros, broadcast, larger, load, pair_products, smaller, store
 
 UNIT = 320  # What stands for 1 in an input or an output.
 GROWTH = 2.0  # By about so much each layer's values exceed the last's, so its unit is that much smaller.
@@ -106,10 +106,10 @@ def _layer(
     for point in range(0, count, TILE_POINTS):
         row = 0
         for out in range(0, pairs_out, 2):
-            a = next_a = spread(weights[row, 0])
-            b = next_b = spread(weights[row, 1])
-            c = next_c = spread(weights[row, 2])
-            d = next_d = spread(weights[row, 3])
+            a = next_a = broadcast(weights[row, 0])
+            b = next_b = broadcast(weights[row, 1])
+            c = next_c = broadcast(weights[row, 2])
+            d = next_d = broadcast(weights[row, 3])
             row += 1
             for tap in range(taps):
                 at = point + tap * dilation

@@ -1,14 +1,17 @@
 """A performance as the aligner takes it, whatever its source."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
 
 from agogic.audio.pitchgram import BIN_COUNT, BINS_A_SEMITONE, Pitchgram
 from agogic.performance.network import Strips
+from agogic.search.means import running_mean
 
 LEVEL_COUNT = BIN_COUNT // BINS_A_SEMITONE
+LOUDNESS_REACH_FRAMES = 6
 
 
 class Detail(Protocol):
@@ -41,3 +44,8 @@ class Performance:
     @property
     def frame_count(self) -> int:
         return self.posteriorgram.shape[2]
+
+    @cached_property
+    def decibels(self) -> np.ndarray:
+        """The power over about half a second around each frame."""
+        return 10 * np.log10(running_mean(self.power, LOUDNESS_REACH_FRAMES) + 1e-20)

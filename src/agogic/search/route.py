@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from agogic.kernels import kernel
-from agogic.kernels.lanes import LANES, aligned_zeros, larger, load, place_of_largest, spread, store, where_larger
+from agogic.kernels.lanes import LANES, aligned_zeros, broadcast, larger, load, place_of_largest, store, where_larger
 
 ZONE = LANES
 # How a playing state was reached. Smaller codes are steps; SLIP + n is a slip from lane n. The top bit says
@@ -174,7 +174,7 @@ def _advance(
             _best_origins(playing[lane], waiting[lane], low, high, other_costs, tops, leaders)
             for zone in range(first_zone, stop_zone):
                 origins[frame, lane, zone - first_zone], at = leaders[zone], (zone + 1) * ZONE
-                best = spread(tops[zone] - leap_costs[frame]) - load(landing_costs, zone * ZONE), spread(LEAP)
+                best = broadcast(tops[zone] - leap_costs[frame]) - load(landing_costs, zone * ZONE), broadcast(LEAP)
                 for step in range(1, len(step_costs)):
                     best = _better(best, load(playing, (lane, at - step)) - step_costs[step] * scale, step)
                 for step in range(2):
@@ -212,7 +212,7 @@ def _advance(
 @kernel
 def _better(best: tuple[np.ndarray, np.ndarray], offer: np.ndarray, code: int) -> tuple[np.ndarray, np.ndarray]:
     """The best totals and their codes, with one more offer."""
-    return larger(offer, best[0]), where_larger(offer, best[0], spread(code), best[1])
+    return larger(offer, best[0]), where_larger(offer, best[0], broadcast(code), best[1])
 
 
 @kernel

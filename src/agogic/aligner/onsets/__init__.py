@@ -46,12 +46,13 @@ def time_onsets(played: PlayedPassages, evidence: Evidence, earlier: Onsets | No
     )
     certainty, seconds, attack_seconds, *qualities = map(np.concatenate, zip(*timed, strict=True))
     seconds = np.maximum.accumulate(seconds)
+    gapless_seconds = gaps.gapless_seconds(seconds)
     return Onsets(
         whole,
         AttackTimes(seconds, attack_seconds, *qualities),
         certainty,
-        expected_seconds(events, gaps.gapless_seconds(seconds)),
-        surprises(events, gaps.gapless_seconds(seconds)),
+        expected_seconds(events, gapless_seconds),
+        surprises(events, gapless_seconds),
         {section.fingerprint: found for section, found in zip(sections, timed, strict=True)},
     )
 

@@ -7,9 +7,10 @@ import numpy as np
 
 from agogic.audio.media import SoundTrack
 from agogic.audio.packets import PacketReader
-from agogic.audio.spool import block_spans, gapless
+from agogic.audio.spool import gapless
 from agogic.inputs.sound import mono_sound
 from agogic.inputs.sources import SourcedResult
+from agogic.search import ranges
 
 MIXDOWN_RATE_HZ = 32_000
 LAYOUTS = {1: "mono", 2: "stereo", 6: "5.1", 8: "7.1"}  # Of any other number of channels, nothing says where they are.
@@ -22,11 +23,11 @@ def sound_frames(result: SourcedResult) -> Iterator[av.AudioFrame]:
     position = 0
     for block in blocks:
         samples = block if len(block) in LAYOUTS else block.mean(axis=0, keepdims=True)
-        for first, count in block_spans(samples.shape[1], FRAME_SAMPLES):
-            part = samples[:, first : first + count].clip(-1, 1)
+        for span in ranges.blocks(samples.shape[1], FRAME_SAMPLES):
+            part = samples[:, span.start : span.stop].clip(-1, 1)
             frame = av.AudioFrame.from_ndarray(part, format="fltp", layout=LAYOUTS[len(part)])
             frame.sample_rate, frame.pts = rate_hz, position
-            position += count
+            position += len(span)
             yield frame
 
 
